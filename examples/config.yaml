@@ -1,0 +1,8 @@
+categories:
+  - {name: Default, icon: bars}
+  - {name: Storage, icon: database}
+
+roles:
+  - {name: admin, groups: [local/admins]}
+  - {name: operator, groups: [local/operators]}
+  - {name: public, groups: []}

@@ -1,0 +1,7 @@
+- name: Hello
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Greet
+      ansible.builtin.debug:
+        msg: "{{ greeting }}, {{ who }}!"

@@ -1,0 +1,1 @@
+"""The HTTP API under /api/v2. Routes translate; the services below decide."""

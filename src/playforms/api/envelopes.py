@@ -1,0 +1,43 @@
+"""The shapes of requests and answers."""
+
+from typing import Annotated, Any
+
+import orjson
+from fastapi import Depends, Path, Request, Response
+
+from playforms.errors import BadRequest
+
+Id = Annotated[int, Path(ge=1, lt=2**63)]
+
+
+class Json(Response):
+    """Returning one also skips FastAPI's slow, reflective encoding."""
+
+    media_type = "application/json"
+
+    def render(self, content: Any) -> bytes:
+        return content if isinstance(content, bytes) else orjson.dumps(content)
+
+
+def listing(records: list[Any]) -> Json:
+    return Json({"count": len(records), "records": records})
+
+
+def error(status: int, message: str, details: Any = None) -> Json:
+    return Json({"error": message, "details": details}, status)
+
+
+async def _read_body(request: Request) -> dict[str, Any]:
+    if request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
+        return dict(await request.form())
+    try:
+        body = orjson.loads(await request.body() or b"{}")
+    except orjson.JSONDecodeError as cause:
+        raise BadRequest("The request body is not valid JSON", cause.msg) from None
+    if not isinstance(body, dict):
+        raise BadRequest("The request body must be a JSON object")
+    return body
+
+
+# Name it after the access rule, so that nothing is read for a caller who is refused.
+Body = Annotated[dict[str, Any], Depends(_read_body)]

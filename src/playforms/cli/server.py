@@ -1,0 +1,25 @@
+import typer
+
+commands = typer.Typer()
+database_commands = typer.Typer(help="Look after the database.", no_args_is_help=True)
+commands.add_typer(database_commands, name="db")
+
+
+@commands.command()
+def serve() -> None:
+    """Serve the pages and the API, and run jobs. Settings come from the environment."""
+    from playforms.server import lifecycle
+
+    lifecycle.serve()
+
+
+@database_commands.command()
+def init() -> None:
+    """Create or patch the tables, whatever ALLOW_SCHEMA_CREATION says."""
+    from playforms.db.database import Database
+    from playforms.instance import Instance
+    from playforms.settings import Settings
+
+    settings = Settings.load()
+    Instance(settings, Database(settings), may_create=True)
+    print("The database is ready.")

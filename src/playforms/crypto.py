@@ -1,0 +1,79 @@
+"""Encryption at rest, derived keys and password hashes."""
+
+import base64
+import hmac
+import os
+import threading
+from functools import cache
+from typing import TYPE_CHECKING
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from playforms.errors import PlayformsError
+
+if TYPE_CHECKING:
+    from argon2 import PasswordHasher
+
+_FORMAT = "v1."
+_NONCE_BYTES = 12
+# Each hash takes 64 MiB, so a burst of sign-ins must not run them all at once.
+_hash_slots = threading.BoundedSemaphore(2)
+
+
+class Undecryptable(PlayformsError):
+    def __init__(self) -> None:
+        super().__init__("A stored secret was not written with this ENCRYPTION_SECRET")
+
+
+class Cipher:
+    """AES-256-GCM. An empty text stays empty, so that "no secret" needs no key."""
+
+    def __init__(self, secret: str) -> None:
+        self._secret = secret.encode()
+        self._aes = AESGCM(self.derive("encryption at rest"))
+
+    def derive(self, purpose: str) -> bytes:
+        """A 256-bit key that serves one purpose alone."""
+        return hmac.digest(self._secret, f"playforms {purpose}".encode(), "sha256")
+
+    def encrypt(self, text: str) -> str:
+        if not text:
+            return ""
+        nonce = os.urandom(_NONCE_BYTES)
+        sealed = nonce + self._aes.encrypt(nonce, text.encode(), None)
+        return _FORMAT + base64.b64encode(sealed).decode()
+
+    def decrypt(self, stored: str) -> str:
+        if not stored:
+            return ""
+        try:
+            sealed = base64.b64decode(stored.removeprefix(_FORMAT))
+            return self._aes.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None).decode()
+        except (InvalidTag, ValueError):
+            raise Undecryptable from None
+
+
+@cache
+def _hasher() -> "PasswordHasher":
+    from argon2 import PasswordHasher
+
+    return PasswordHasher()
+
+
+def hash_password(password: str) -> str:
+    with _hash_slots:
+        return _hasher().hash(password)
+
+
+def verify_password(stored_hash: str, password: str) -> bool:
+    from argon2.exceptions import InvalidHashError, VerificationError
+
+    if not stored_hash:
+        hash_password(password)  # an unknown name takes as long as a wrong password
+        return False
+    try:
+        with _hash_slots:
+            return _hasher().verify(stored_hash, password)
+    except (InvalidHashError, VerificationError):
+        return False

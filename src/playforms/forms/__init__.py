@@ -1,0 +1,1 @@
+"""Forms: finding their files, evaluating answers, and building extravars."""

@@ -1,0 +1,155 @@
+"""The forms and config in force. A file is parsed when it changes, not per request."""
+
+import base64
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from playforms import yaml12
+from playforms.auth.roles import Identity
+from playforms.db.changes import Remembered
+from playforms.db.database import Database, DatabaseFault
+from playforms.db.tables import get_fact, set_fact
+from playforms.errors import Forbidden, NotFound, Position, Problem
+from playforms.forms.definition import Config, Form
+from playforms.forms.files import Parsed, form_files, parse
+from playforms.forms.settings import FormSettings
+from playforms.integrations.repositories import Repositories
+from playforms.settings import Settings
+
+STARTER_CONFIG = b"""\
+categories: [{name: Default, icon: bars}]
+roles: [{name: admin, groups: [local/admins]}, {name: public, groups: []}]
+"""
+_LAST_GOOD = "last_good_config"
+_CONFIG_PARTS = ("roles", "categories", "constants")
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    config: Config
+    # In the order of their tiles.
+    forms: dict[str, Form]
+    errors: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+
+    def visible_to(self, user: Identity) -> list[Form]:
+        return [form for form in self.forms.values() if user.has_any(form.roles)]
+
+    def open(self, name: str, user: Identity) -> Form:
+        if (form := self.forms.get(name)) is None:
+            raise NotFound(f"No form named '{name}'")
+        if not user.has_any(form.roles):
+            raise Forbidden("No access", f"You do not have access to the form '{name}'")
+        return form
+
+
+class Catalog:
+    def __init__(
+        self,
+        settings: Settings,
+        form_settings: FormSettings,
+        database: Database,
+        repositories: Repositories,
+    ) -> None:
+        self._settings, self._form_settings = settings, form_settings
+        self._database, self._repositories = database, repositories
+        self._parsed: dict[Path, tuple[object, Parsed]] = {}
+        self._last_good: dict[str, Parsed] = {}
+        self._built: tuple[list[int], list[Parsed], Site] | None = None
+        self.site = Remembered(database.changes, self._scan)
+
+    def _scan(self) -> Site:
+        try:
+            configs = {part: self._config(part) for part in _CONFIG_PARTS}
+            folders = self._form_folders()
+        except DatabaseFault:
+            if self._built is None:
+                raise
+            return self._built[2]
+        files = [each for good, current in configs.values() for each in (good, current)]
+        for folder in folders:
+            files += [
+                self._read(path, str(path.relative_to(folder))) for path in form_files(folder)
+            ]
+        identities = [id(each) for each in files]
+        if self._built is None or self._built[0] != identities:
+            parts = {part: getattr(good.config, part) for part, (good, _) in configs.items()}
+            unique = list({id(each): each for each in files}.values())
+            self._built = (identities, files, _site(Config.model_construct(**parts), unique))
+            self._parsed = {p: kept for p, kept in self._parsed.items() if p.exists()}
+        return self._built[2]
+
+    def _form_folders(self) -> list[Path]:
+        if names := self._repositories.used_for("use_for_forms"):
+            return [self._repositories.folder(name, "forms") for name in names]
+        return [self._form_settings.forms_folder_path or self._settings.data_dir / "forms"]
+
+    def _config_path(self, part: str) -> Path | None:
+        used_for, tree = self._repositories.used_for, self._repositories.clones.tree
+        holders = used_for(f"use_for_{part}")[:1] or used_for("use_for_config")[:1]
+        names = ("config.yaml", "forms.yaml")
+        candidates = [
+            tree(r) / name for r in holders or used_for("use_for_forms") for name in names
+        ]
+        if not holders:
+            data_dir, own = self._settings.data_dir, self._form_settings
+            candidates += [
+                own.config_path or data_dir / names[0],
+                own.forms_path or data_dir / names[1],
+            ]
+        # A repository that should hold the config and does not is a fault, not "no config".
+        return next(filter(Path.is_file, candidates), candidates[0] if holders else None)
+
+    def _config(self, part: str) -> tuple[Parsed, Parsed]:
+        """The config in force for this part, and what its file gives now."""
+        path = self._config_path(part)
+        current = self._read(path, path.name, is_config=True) if path else _STARTER
+        fact = f"{_LAST_GOOD}_{part}"
+        if current.config and self._last_good.get(part) is not current:
+            self._last_good[part] = current
+            text = base64.b64encode(current.data).decode()
+            with self._database.write(lock=_LAST_GOOD) as connection:
+                if get_fact(connection, fact) != text:
+                    set_fact(connection, fact, text)
+        if part not in self._last_good:
+            with self._database.read() as connection:
+                data = base64.b64decode(get_fact(connection, fact) or "")
+            kept = parse(data, "config.yaml", self._settings.yaml_limits, is_config=True)
+            self._last_good[part] = kept if kept.config else _STARTER
+        return self._last_good[part], current
+
+    def _read(self, path: Path, name: str, *, is_config: bool = False) -> Parsed:
+        if not is_config and name in ("config.yaml", "forms.yaml") and path in self._parsed:
+            is_config = self._parsed[path][1].is_config
+        limits = self._settings.yaml_limits
+        try:
+            stat = path.stat()
+            stamp: object = (
+                stat.st_ino,
+                stat.st_mtime_ns,
+                stat.st_ctime_ns,
+                stat.st_size,
+                is_config,
+            )
+            if self._parsed.get(path, (None,))[0] != stamp:
+                data = yaml12.read_bytes(path, limits)
+                self._parsed[path] = (stamp, parse(data, name, limits, is_config=is_config))
+        except OSError as error:
+            if self._parsed.get(path, (None,))[0] != error.errno:
+                problem = Problem(Position(name), f"cannot be read: {error.strerror}")
+                self._parsed[path] = (error.errno, Parsed(errors=[problem]))
+        return self._parsed[path][1]
+
+
+def _site(config: Config, files: list[Parsed]) -> Site:
+    forms: dict[str, Form] = {}
+    warnings = [problem for file in files for problem in file.warnings]
+    for form, position in (entry for file in files for entry in file.forms):
+        if forms.setdefault(form.name, form) is not form:
+            warnings.append(Problem(position, f"an earlier form is named '{form.name}' too"))
+    tiles = sorted(forms.values(), key=lambda form: (form.order, form.name.casefold()))
+    errors = [problem for file in files for problem in file.errors]
+    return Site(config, {form.name: form for form in tiles}, errors, warnings)
+
+
+_STARTER = parse(STARTER_CONFIG, "config.yaml", yaml12.Limits(), is_config=True)

@@ -1,0 +1,1 @@
+"""The outside systems that Playforms talks to."""

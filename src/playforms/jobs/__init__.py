@@ -1,0 +1,1 @@
+"""Jobs: launching them, running each once, and keeping their output."""

@@ -1,0 +1,1 @@
+"""The admin objects: each declared once, and kept in one store."""

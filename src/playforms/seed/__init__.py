@@ -1,0 +1,1 @@
+"""The config seed: read a file, plan against the stored state, apply, and do it again on change."""

@@ -1,0 +1,1 @@
+"""The serving process: start-up order, signals, background tasks and shutdown."""

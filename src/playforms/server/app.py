@@ -1,0 +1,75 @@
+"""Puts the API and the pages together."""
+
+import importlib
+import pkgutil
+from collections.abc import Iterator
+from types import ModuleType
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from playforms import __version__
+from playforms.api import envelopes, routes
+from playforms.db.database import DatabaseFault
+from playforms.errors import Invalid, PlayformsError, Unavailable
+from playforms.instance import Instance
+from playforms.server.gate import Gate
+from playforms.web import pages
+from playforms.web.errors import error_page
+
+API = "/api/v2"
+
+
+def create_api(instance: Instance | None) -> FastAPI:
+    app = FastAPI(
+        title="Playforms",
+        version=__version__,
+        openapi_url=f"{API}/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    app.state.instance = instance
+    for router in _routers(routes):
+        app.include_router(router, prefix=API)
+    for router in _routers(pages):
+        app.include_router(router, include_in_schema=False)
+    for failure in (PlayformsError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(failure, _answer)
+    return app
+
+
+def create_app(instance: Instance) -> ASGIApp:
+    return Gate(create_api(instance), instance.settings)
+
+
+def _routers(package: ModuleType) -> Iterator[APIRouter]:
+    for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+        yield importlib.import_module(module.name).router
+
+
+def _answer(request: Request, failure: Exception) -> Response:
+    error = _as_ours(failure)
+    if not request.scope["path"].startswith("/api/"):
+        return error_page(request, error)
+    return envelopes.error(error.status, error.message, error.details)
+
+
+def _as_ours(failure: Exception) -> PlayformsError:
+    if isinstance(failure, DatabaseFault):
+        # The driver's text names hosts and tables. Admins find it in Status.
+        return Unavailable("The database is not available")
+    if isinstance(failure, PlayformsError):
+        return failure
+    if isinstance(failure.__cause__, PlayformsError):
+        return failure.__cause__
+    if isinstance(failure, RequestValidationError):
+        causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in failure.errors())
+        return Invalid("Invalid request", "; ".join(causes))
+    if isinstance(failure, HTTPException):
+        error = PlayformsError(failure.detail)
+        error.status = failure.status_code
+        return error
+    return PlayformsError("Internal error", "The server log has the cause")

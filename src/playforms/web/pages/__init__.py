@@ -1,0 +1,1 @@
+"""One module per subject, each with a `router`. Every module here is served."""
