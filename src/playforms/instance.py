@@ -31,6 +31,8 @@ class Instance:
         self.auth = Auth(settings, store, lambda: self.forms.site().config.roles)
         self.jobs = Jobs(settings, store, self.repositories, self.credentials, self.forms)
         self.seeder = Seeder(settings, store, self.repositories)
+        # In the order in which their background tasks start.
+        self.services = (self.seeder, self.repositories, self.auth, self.forms, self.jobs)
         self.started_at: datetime = now()
         self.is_stopping = False
         # The background tasks that this process runs.

@@ -7,6 +7,9 @@ from fastapi import Depends, Path, Request, Response
 
 from playforms.errors import BadRequest
 
+# SQLAlchemy names tables and columns with a subclass of str.
+_KEYS = orjson.OPT_NON_STR_KEYS
+
 Id = Annotated[int, Path(ge=1, lt=2**63)]
 
 
@@ -16,7 +19,7 @@ class Json(Response):
     media_type = "application/json"
 
     def render(self, content: Any) -> bytes:
-        return content if isinstance(content, bytes) else orjson.dumps(content)
+        return content if isinstance(content, bytes) else orjson.dumps(content, option=_KEYS)
 
 
 def listing(records: list[Any]) -> Json:

@@ -1,11 +1,15 @@
-"""The `playforms` command. Commands import what they need when run, so that each starts fast."""
+"""The `playforms` command. Every module here adds its `commands`.
 
+Commands import what they need when they run, so that each starts fast.
+"""
+
+import importlib
+import pkgutil
 import sys
 
 import typer
 
 from playforms import __version__
-from playforms.cli import server
 from playforms.errors import PlayformsError
 
 app = typer.Typer(
@@ -15,7 +19,8 @@ app = typer.Typer(
     # Its tracebacks print local variables, which may be secrets.
     pretty_exceptions_enable=False,
 )
-app.add_typer(server.commands)
+for module in pkgutil.iter_modules(__path__, f"{__name__}."):
+    app.add_typer(importlib.import_module(module.name).commands)
 
 
 @app.command()

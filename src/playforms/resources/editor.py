@@ -206,6 +206,7 @@ def _lenient(field: Attribute, value: Any) -> Any:
 
 def _checked(kind: type[Record], given: Values, before: Mapping[str, Any]) -> Values:
     required = {name: before[name] for name in before if attributes(kind)[name].required}
+    given = {name: value for name, value in given.items() if (name, value) not in before.items()}
     values, violations = validate(kind, required | given)
     if violations:
         raise Invalid(f"Invalid {kind.kind.label}", " ; ".join(map(str, violations)))

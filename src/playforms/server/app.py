@@ -30,6 +30,8 @@ def create_api(instance: Instance | None) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        strict_content_type=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.instance = instance
     for router in _routers(routes):

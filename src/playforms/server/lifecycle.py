@@ -86,15 +86,8 @@ def _start_background(
 
     instance.repositories.start()
     instance.jobs.start()
-    services = (
-        instance.seeder,
-        instance.repositories,
-        instance.auth,
-        instance.forms,
-        instance.jobs,
-    )
     instance.tasks = [Periodic("SIGHUP", 0, answer_hangup)]
-    instance.tasks += [task for service in services for task in service.tasks()]
+    instance.tasks += [task for service in instance.services for task in service.tasks()]
     for task in instance.tasks:
         threading.Thread(target=task.run, args=[stopping], name=task.name, daemon=True).start()
 

@@ -1,5 +1,7 @@
 """The Status page: every check's row, and the worst of them."""
 
+import importlib
+import pkgutil
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict
@@ -7,31 +9,26 @@ from typing import Any
 
 from playforms.errors import PlayformsError
 from playforms.instance import Instance
-from playforms.status import seed, system
-from playforms.status.row import Row
+from playforms.status import checks
+from playforms.status.checks import seed, system
+from playforms.status.row import Check, Row
 
-# In the order of the page: the key in the API, the title, and the check.
-CHECKS: list[tuple[str, str, Callable[[Instance], Row]]] = [
-    ("database", "Database", system.database),
-    ("schema", "Schema", system.schema),
-    ("scheduler", "Background tasks", system.background_tasks),
-    ("forms", "Forms", system.forms),
-    ("repositories", "Repositories", system.repositories),
-    ("configSeed", "Config seed", seed.config_seed),
-    ("notSupported", "Not supported", seed.not_supported),
-    ("disk", "Disk", system.disk),
-]
-TITLES = {key: title for key, title, _ in CHECKS}
+_MODULES = pkgutil.iter_modules(checks.__path__, f"{checks.__name__}.")
+CHECKS: list[Check] = sorted(
+    (check for module in _MODULES for check in importlib.import_module(module.name).CHECKS),
+    key=lambda check: check.position,
+)
+TITLES = {check.key: check.title for check in CHECKS}
 _WORST_FIRST = ("error", "warning", "ok")
 
 
 def health(instance: Instance) -> dict[str, Any]:
-    checks = [{"key": key, **asdict(_run(check, instance))} for key, _, check in CHECKS]
-    counts = Counter(check["status"] for check in checks)
+    rows = [{"key": check.key, **asdict(_run(check.run, instance))} for check in CHECKS]
+    counts = Counter(row["status"] for row in rows)
     return {
         "status": next(status for status in _WORST_FIRST if counts[status]),
         "summary": {status: counts[status] for status in reversed(_WORST_FIRST)},
-        "checks": checks,
+        "checks": rows,
         "info": [*system.info(instance), *seed.info(instance)],
     }
 

@@ -5,7 +5,8 @@ from playforms.api.access import Anyone, SettingsAdmin
 from playforms.api.envelopes import Json
 from playforms.db import schema
 from playforms.db.tables import metadata
-from playforms.status import report, system
+from playforms.status import report
+from playforms.status.checks import system
 
 router = APIRouter(tags=["Status"])
 

@@ -13,7 +13,7 @@ from playforms.resources.kinds.accounts import User
 from playforms.resources.store import TABLES, LazyState
 from playforms.seed.model import Section, SeedError
 from playforms.seed.read import parse
-from playforms.status.row import Row
+from playforms.status.row import Check, Row
 
 
 def config_seed(instance: Instance) -> Row:
@@ -95,3 +95,9 @@ def info(instance: Instance) -> list[dict[str, Any]]:
     }
     value = f"{total} managed record(s)" if total else "no managed records"
     return [{"key": "configSeed", "value": value, "detail": detail}]
+
+
+CHECKS = [
+    Check(80, "configSeed", "Config seed", config_seed),
+    Check(90, "notSupported", "Not supported", not_supported),
+]

@@ -9,7 +9,7 @@ from playforms.db.database import DatabaseFault
 from playforms.db.schema import find_gaps
 from playforms.db.tables import iso, now
 from playforms.instance import Instance
-from playforms.status.row import Row
+from playforms.status.row import Check, Row
 
 _LOW_DISK_BYTES = 500 * 2**20
 
@@ -82,3 +82,13 @@ def info(instance: Instance) -> list[dict[str, Any]]:
         ("platform", f"Python {platform.python_version()} on {platform.system()}", None),
     ]
     return [{"key": key, "value": value, "detail": detail} for key, value, detail in rows]
+
+
+CHECKS = [
+    Check(10, "database", "Database", database),
+    Check(20, "schema", "Schema", schema),
+    Check(30, "scheduler", "Background tasks", background_tasks),
+    Check(60, "forms", "Forms", forms),
+    Check(70, "repositories", "Repositories", repositories),
+    Check(200, "disk", "Disk", disk),
+]
