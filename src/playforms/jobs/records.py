@@ -43,7 +43,7 @@ class Records:
             ).first()
             if row is None:
                 raise NotFound(f"No job with id {job_id}")
-            output = "".join(connection.scalars(chunks.order_by(job_output.c.order)))
+            output = "".join(connection.scalars(chunks.order_by(job_output.c.line)))
         shows_values = user.may("showExtravars")
         return _summary(row) | {
             "extravars": row.extravars if shows_values else {},

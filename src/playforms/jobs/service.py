@@ -2,8 +2,6 @@ import json
 import logging
 from typing import TYPE_CHECKING
 
-import sqlalchemy as sa
-
 from playforms.auth.roles import Identity
 from playforms.db.tables import now
 from playforms.errors import PlayformsError
@@ -12,10 +10,11 @@ from playforms.forms.submission import Submission
 from playforms.integrations.credentials import Credentials
 from playforms.integrations.repositories import Repositories
 from playforms.jobs.launch import Launch, server_extravars
+from playforms.jobs.output import append
 from playforms.jobs.records import Records
 from playforms.jobs.runners.playbook import PlaybookRunner
 from playforms.jobs.settings import JobSettings
-from playforms.jobs.tables import job_output, jobs
+from playforms.jobs.tables import jobs
 from playforms.periodic import Periodic
 from playforms.resources.store import Store
 from playforms.settings import Settings
@@ -95,19 +94,11 @@ class Jobs:
 
     def _print(self, job_id: int, text: str) -> None:
         with self._database.write() as connection:
-            _append(connection, job_id, text)
+            append(connection, job_id, text)
 
     def _end(self, job_id: int, status: str, last_line: str) -> None:
         end = jobs.update().where(jobs.c.id == job_id, jobs.c.status == "running")
         with self._database.write() as connection:
             if connection.execute(end.values(status=status, end=now(), launch="")).rowcount:
-                _append(connection, job_id, f"{last_line}\n")
+                append(connection, job_id, f"{last_line}\n")
         log.info("Job %d ended: %s", job_id, status)
-
-
-def _append(connection: sa.Connection, job_id: int, text: str) -> None:
-    last = sa.select(sa.func.max(job_output.c.order)).where(job_output.c.job_id == job_id)
-    order = (connection.scalar(last) or 0) + 1
-    connection.execute(
-        job_output.insert().values(job_id=job_id, order=order, output=text, timestamp=now())
-    )
