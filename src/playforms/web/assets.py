@@ -1,14 +1,18 @@
 """What the front-end build left in `static/`."""
 
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 
-import orjson
 from markupsafe import Markup
 
 STATIC = Path(__file__).with_name("static")
-SERVED = {"app.css": "text/css", "app.js": "text/javascript"}
+_SVG = Markup('<svg class="{}" viewBox="{}" aria-hidden="true"><path d="{}"/></svg>')
+
+
+@cache
+def served() -> frozenset[str]:
+    return frozenset(path.stem for path in STATIC.glob("*.gz"))
 
 
 @cache
@@ -17,14 +21,19 @@ def address(name: str) -> str:
     return f"/static/{name}?v={sha256((STATIC / name).read_bytes()).hexdigest()[:10]}"
 
 
-@cache
-def _icons() -> dict[str, list[str]]:
-    return dict(orjson.loads((STATIC / "icons.json").read_bytes()))
+def icon(name: object, classes: str = "") -> Markup:
+    """A Font Awesome icon as inline SVG, so that no font is downloaded.
+
+    Forms also write `[fab, github]` and `fa-solid fa-user`. An unknown name gives a dot.
+    """
+    text = str(name[-1] if isinstance(name, list) and name else name)
+    return _icon(text.replace(",", " ").rpartition(" ")[2].removeprefix("fa-"), classes)
 
 
-def icon(name: str) -> Markup:
-    """A Font Awesome icon as inline SVG, so that no font is downloaded."""
-    box, path = _icons().get(name) or _icons()["circle"]
-    return Markup('<svg class="fa" viewBox="{}" aria-hidden="true"><path d="{}"/></svg>').format(
-        box, path
-    )
+@lru_cache(maxsize=2048)
+def _icon(name: str, classes: str) -> Markup:
+    table = (STATIC / "icons.tsv").read_bytes()
+    start = table.find(f"<{name}>".encode())
+    start = table.index(b"<circle-dot>") if start < 0 else start
+    _, box, path = table[start : table.index(b"\n", start)].decode().split("\t")
+    return _SVG.format(f"fa {classes}".strip(), box, path)

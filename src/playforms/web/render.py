@@ -1,46 +1,121 @@
-"""Turns a template into a page."""
+"""Turns a template into a page, or into a part of one."""
 
+import gzip
+from collections.abc import Callable
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
+from playforms import __version__
 from playforms.api.access import COOKIE, Call, Visit
-from playforms.web import assets
+from playforms.web import assets, colours, i18n, markup
+from playforms.web.appearance import appearance, preferences
+from playforms.web.settings import web_settings
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
+TEMPLATES = Path(__file__).with_name("templates")
 _HEADERS = {
+    # Forms show images from anywhere. A style attribute runs nothing, and draws bars and colours.
     "content-security-policy": (
-        "default-src 'self'; img-src * data:; object-src 'none'; base-uri 'none';"
-        " frame-ancestors 'none'"
+        "default-src 'self'; img-src * data:; style-src-attr 'unsafe-inline'; object-src 'none';"
+        " base-uri 'none'; frame-ancestors 'none'"
     ),
     "cache-control": "no-store",
 }
-
-
-@cache
-def _templates() -> "Environment":
-    from jinja2 import Environment, FileSystemLoader
-
-    loader = FileSystemLoader(Path(__file__).with_name("templates"))
-    environment = Environment(loader=loader, autoescape=True, trim_blocks=True, auto_reload=False)
-    environment.globals |= {"icon": assets.icon, "asset": assets.address}
-    return environment
+_COMPRESS_FROM = 4096
 
 
 def page(visit: Visit, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    """A template that extends `base.html` gives a whole page; any other, a fragment."""
+    return respond(visit, text(visit, template, **values), status)
+
+
+def text(visit: Visit, template: str, **values: Any) -> str:
+    """The HTML alone, for a stream or a JSON answer. May read the database."""
+    look = appearance(visit)
+    chosen = preferences(visit, look)
     common = {
         "base": visit.instance.settings.prefix,
+        "path": visit.request.scope["path"],
         "user": visit.user if isinstance(visit, Call) else None,
         "csrf": visit.instance.auth.sessions.csrf_token(visit.request.cookies.get(COOKIE, "")),
+        "look": look,
+        "preferences": chosen,
     }
-    return HTMLResponse(
-        _templates().get_template(template).render(common | values), status, _HEADERS
+    return _templates(chosen.language).get_template(template).render(common | values)
+
+
+def respond(visit: Visit, html: str, status: int = 200) -> HTMLResponse:
+    body, headers = html.encode(errors="replace"), _HEADERS
+    if len(body) >= _COMPRESS_FROM and _may_compress(visit):
+        body, headers = gzip.compress(body, 4), headers | {"content-encoding": "gzip"}
+    return HTMLResponse(body, status, headers)
+
+
+def redirect(visit: Visit, path: str) -> Response:
+    """To a path of this site. After an htmx request, the whole page goes there."""
+    address = visit.instance.settings.prefix + path
+    if "hx-request" in visit.request.headers:
+        return Response(headers={"hx-redirect": address})
+    return RedirectResponse(address, 303)
+
+
+def translator(visit: Visit) -> Callable[[str], str]:
+    """Name the result `_`, so that its texts are found."""
+    return _translator(preferences(visit, appearance(visit)).language)
+
+
+def _translator(language: str) -> Callable[[str], str]:
+    # To gettext, the empty text means the header of the catalog.
+    return lambda text: text and i18n.translations(language).gettext(text)
+
+
+def _may_compress(visit: Visit) -> bool:
+    # Another site could learn a secret from the compressed size of answers that it asks for.
+    headers = visit.request.headers
+    is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+    return "gzip" in headers.get("accept-encoding", "") and not is_foreign
+
+
+def _moment(value: datetime | str) -> datetime:
+    moment = datetime.fromisoformat(value) if isinstance(value, str) else value
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+@cache
+def _templates(language: str) -> "Environment":
+    """One for each language, so that macros translate without being given the context."""
+    from jinja2 import Environment, FileSystemLoader
+
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        extensions=["jinja2.ext.i18n"],
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
     )
-
-
-def redirect(visit: Visit, path: str) -> RedirectResponse:
-    return RedirectResponse(visit.instance.settings.prefix + path, 303)
+    environment.install_gettext_translations(  # type: ignore[attr-defined]
+        i18n.translations(language), newstyle=True
+    )
+    environment.globals |= {
+        "icon": assets.icon,
+        "asset": assets.address,
+        "languages": [(tag, name, "") for tag, name in i18n.LANGUAGES.items()],
+        "version": __version__,
+        "web": web_settings(),
+    }
+    environment.filters |= {
+        "markdown": markup.markdown,
+        "sanitize": markup.sanitize,
+        "tone": colours.tone,
+        "classes": colours.classes,
+        "moment": _moment,
+        "translate": _translator(language),
+    }
+    return environment

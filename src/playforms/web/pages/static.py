@@ -1,19 +1,36 @@
-from fastapi import APIRouter
+"""Styles, scripts and images. Their addresses change with their content."""
+
+from base64 import b64decode
+
+from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse
 
 from playforms.api.access import Anyone
 from playforms.errors import NotFound
-from playforms.web.assets import SERVED, STATIC
+from playforms.web.appearance import appearance
+from playforms.web.assets import STATIC, served
 
 router = APIRouter()
+
+_FOR_EVER = {"cache-control": "public, max-age=31536000, immutable", "vary": "accept-encoding"}
+_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
 @router.get("/static/{name}")
 async def static_file(visit: Anyone, name: str) -> FileResponse:
-    if name not in SERVED:
+    if name not in served():
         raise NotFound("Not Found")
-    headers = {"cache-control": "public, max-age=31536000, immutable", "vary": "accept-encoding"}
-    file = STATIC / name
+    file, headers = STATIC / name, _FOR_EVER
     if "gzip" in visit.request.headers.get("accept-encoding", ""):
-        file, headers["content-encoding"] = STATIC / f"{name}.gz", "gzip"
-    return FileResponse(file, headers=headers, media_type=SERVED[name])
+        file, headers = STATIC / f"{name}.gz", headers | {"content-encoding": "gzip"}
+    return FileResponse(file, headers=headers, media_type=_TYPES[name.rpartition(".")[2]])
+
+
+@router.get("/images/{name}")
+def image(visit: Anyone, name: str) -> Response:
+    head, _, content = appearance(visit).images.get(name, "").partition(";base64,")
+    if not content:
+        raise NotFound("Not Found")
+    # An SVG that is opened by itself is a document, and could run a script.
+    headers = _FOR_EVER | {"content-security-policy": "sandbox; script-src 'none'"}
+    return Response(b64decode(content), headers=headers, media_type=head.removeprefix("data:"))
