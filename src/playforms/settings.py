@@ -116,6 +116,9 @@ class Settings(EnvSettings):
     log_level: LogLevel = Field("notice", description="Lowest level in the log file.")
     log_console_level: LogLevel = Field("notice", description="Lowest level on standard error.")
     log_tz: ZoneInfo = Field(ZoneInfo("UTC"), description="Time zone of logs and cron.")
+    metrics_token: SecretStr = Field(
+        SecretStr(""), description="Bearer token of `/api/v2/metrics`. Unset: no metrics."
+    )
     yaml_max_mb: int = Field(10, gt=0, description="Largest YAML file, aliases expanded.")
     yaml_max_depth: int = Field(100, gt=0, le=200, description="Deepest nesting in a YAML file.")
     request_max_mb: int = Field(10, gt=0, description="Largest request body, uploads apart.")

@@ -235,3 +235,27 @@ class _Builder:
                 if self._marks is not None:
                     self._marks[id(mapping)][key] = self._marks[id(source)][key]
         return added
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+
+def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
+    style = "|" if "\n" in text else None
+    # PyYAML quotes by the rules of 1.1, where `1e3` is text and these characters end a line.
+    if type(plain_scalar(text)) is not str or any(mark in text for mark in "\x85\u2028\u2029"):
+        style = '"'
+    return dumper.represent_scalar(f"{_CORE}str", text, style)
+
+
+_Dumper.add_representer(str, _represent_text)
+
+
+def dump(value: Any) -> str:
+    """Text that this loader reads back as `value`."""
+    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=math.inf)

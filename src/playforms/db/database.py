@@ -30,7 +30,7 @@ class DatabaseFault(Unavailable):
 
 class Database:
     def __init__(self, settings: Settings) -> None:
-        self.url = _url(settings)
+        self.url = database_url(settings)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.changes: Changes
         if self.is_sqlite:
@@ -95,7 +95,7 @@ def _translated() -> Iterator[None]:
         raise DatabaseFault(error) from None
 
 
-def _url(settings: Settings) -> sa.URL:
+def database_url(settings: Settings) -> sa.URL:
     if not settings.database_url:
         return sa.URL.create("sqlite", database=str(settings.data_dir / "playforms.db"))
     try:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from playforms.integrations.git import Git
 from playforms.resources.kinds.repository import Repository
+from playforms.settings import Settings
 
 _SOURCE_FILE = ".git/playforms-source"
 # A playbook may still be running in a tree that was replaced.
@@ -22,9 +23,9 @@ def source_of(repository: Repository) -> str:
 
 
 class Clones:
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self._work = root / ".work"
+    def __init__(self, settings: Settings) -> None:
+        self._root = settings.repo_path or settings.data_dir / "repositories"
+        self._work = self._root / ".work"
 
     def tree(self, name: str) -> Path:
         return self._root / name

@@ -7,7 +7,7 @@ sharing a folder.
 import logging
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from enum import Enum
 from pathlib import Path
@@ -23,7 +23,7 @@ from playforms.integrations.ssh import ssh_command
 from playforms.periodic import Periodic
 from playforms.resources.kinds.credential import Credential
 from playforms.resources.kinds.repository import Repository
-from playforms.resources.state import Stored, as_record
+from playforms.resources.state import Stored
 from playforms.resources.store import Store
 from playforms.settings import Settings
 
@@ -41,7 +41,7 @@ class Sync(Enum):
 class Repositories:
     def __init__(self, settings: Settings, store: Store, credentials: Credentials) -> None:
         self._settings, self._store, self._credentials = settings, store, credentials
-        self.clones = Clones(settings.repo_path or settings.data_dir / "repositories")
+        self.clones = Clones(settings)
         self.rows = Remembered(store.database.changes, lambda: store.all(Repository))
         # Why this process's last try failed, by name.
         self.failures: dict[str, str] = {}
@@ -79,16 +79,13 @@ class Repositories:
         tree = self.clones.tree(name)
         return tree / subfolder if (tree / subfolder).is_dir() else tree
 
-    def clone_missing(self, names: Iterable[str]) -> list[str]:
-        """Start to clone those with no tree, or the tree of another uri or branch; name them."""
-        wanted = set(names)
-        rows = [row for row in (self.rows.get() if wanted else ()) if row.values["name"] in wanted]
-        missing = [row for row in rows if not self.clones.is_of(as_record(Repository, row.values))]
-        for row in missing:
-            # While booting, a new replica joins the others at their commit.
-            follows = not self._tried.get(row.values["name"]) and not row.values["rebase_on_start"]
-            self._begin(row, Sync.FOLLOW if follows else Sync.PULL)
-        return [row.values["name"] for row in missing]
+    def clone(self, names: Collection[str]) -> None:
+        """Start to clone these, in the background."""
+        for row in self.rows.get() if names else ():
+            if (name := row.values["name"]) in names:
+                # While booting, a new replica joins the others at their commit.
+                follows = name not in self._tried and not row.values["rebase_on_start"]
+                self._begin(row, Sync.FOLLOW if follows else Sync.PULL)
 
     def converge(self) -> None:
         """Act on each row that changed or is due, and drop the trees of deleted ones."""
@@ -121,6 +118,8 @@ class Repositories:
                 self.failures[name] = str(error)
                 state = {"status": "failed", "output": str(error)}
             if state:
+                # What this process records is no news to it.
+                self._tried[name] = (_wish(row, state.get("head")), time.monotonic())
                 self._store.set_state(Repository, row.id, **state)
 
     def commit_for_run(self, name: str) -> str:
@@ -205,7 +204,7 @@ class Repositories:
                 self._busy[name].start()
 
 
-def _wish(row: Stored[Repository]) -> object:
+def _wish(row: Stored[Repository], head: str | None = None) -> object:
     """What a row asks of a clone; when it changes, the clone is looked at again."""
     login = (row.values[name] for name in ("uri", "branch", "user", "password", "credential"))
-    return (*login, row.state["head"])
+    return (*login, head or row.state["head"])

@@ -1,8 +1,10 @@
 """A seed once it is read and checked: one model, whichever generation the file was written for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from playforms.errors import PlayformsError, Problem
+from playforms.resources.integrity import Breach
 from playforms.resources.record import Record, Values
 from playforms.yaml12 import Document, KeyPath
 
@@ -10,9 +12,18 @@ from playforms.yaml12 import Document, KeyPath
 class SeedError(PlayformsError):
     """A refused seed: AnsibleForms' sentence first, then each problem with its place."""
 
-    def __init__(self, headline: str, problems: list[Problem]) -> None:
+    def __init__(
+        self,
+        headline: str,
+        problems: list[Problem],
+        *,
+        remainder: "Seed | None" = None,
+        breaches: Sequence[Breach] = (),
+    ) -> None:
         super().__init__("\n".join([headline, *map(str, problems)]))
-        self.headline, self.problems = headline, problems
+        self.headline, self.problems, self.breaches = headline, problems, breaches
+        # The items that were valid, so that `seed check` can look further. Never to be applied.
+        self.remainder = remainder
 
 
 @dataclass(frozen=True, slots=True)

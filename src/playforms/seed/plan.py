@@ -8,7 +8,8 @@ from playforms.errors import Problem
 from playforms.resources import integrity, unsupported
 from playforms.resources.integrity import Breach, Key
 from playforms.resources.kinds import KINDS
-from playforms.resources.record import Exclusive, Lock, Record, defaults, marked
+from playforms.resources.kinds.repository import Repository
+from playforms.resources.record import Exclusive, Lock, Record, caption, defaults, marked
 from playforms.resources.state import (
     Change,
     State,
@@ -34,7 +35,8 @@ class Plan:
         for change in self.changes:
             for action in actions(change):
                 lists[action].append(change.caption)
-        return {**lists, "recloned": recloned, "unchanged": self.unchanged}
+        trees = [caption(Repository, name) for name in recloned]
+        return {**lists, "recloned": trees, "unchanged": self.unchanged}
 
 
 def actions(change: Change) -> tuple[str, ...]:
@@ -47,7 +49,8 @@ def actions(change: Change) -> tuple[str, ...]:
         return ("adopted", "updated")
     if change.before.managed and not change.managed:
         return ("released",)
-    return ("updated",)
+    # With no value to change, the write only notes which fields the seed declares.
+    return ("updated",) if change.changed_fields else ()
 
 
 def plan(seed: Seed, state: State) -> Plan:
@@ -68,12 +71,14 @@ def plan(seed: Seed, state: State) -> Plan:
         loser = wanted.get((kind, name)) or edit(state[kind][name], name, {})
         wanted[kind, name] = replace(loser, values=(loser.values or {}) | flags)
     changes = [change for change in wanted.values() if _writes(change)]
-    return Plan(changes, len(wanted) - len(changes), integrity.breaches(state, changes))
+    unchanged = len(wanted) - sum(1 for change in changes if actions(change))
+    return Plan(changes, unchanged, integrity.breaches(state, changes))
 
 
 def refuse(seed: Seed, breaches: list[Breach]) -> None:
     if breaches:
-        raise SeedError("; ".join(map(str, breaches)), [locate(seed, each) for each in breaches])
+        problems = [locate(seed, each) for each in breaches]
+        raise SeedError("; ".join(map(str, breaches)), problems, breaches=breaches)
 
 
 def locate(seed: Seed, breach: Breach) -> Problem:
@@ -89,7 +94,12 @@ def not_supported(seed: Seed) -> Iterator[Problem]:
     for name in seed.section_names:
         if lack := unsupported.SECTIONS.get(name):
             yield Problem(seed.document.locate((name,)), lack.reason(name))
-    declared = integrity.Outcome(EMPTY, plan(seed, EMPTY).changes)
+    creations = (
+        Change(kind, name, None, defaults(kind) | item.values)
+        for kind, section in seed.sections.items()
+        for name, item in section.items.items()
+    )
+    declared = integrity.Outcome(EMPTY, creations)
     for (kind, name), reason in unsupported.in_records(declared).items():
         yield Problem(seed.document.locate(seed.sections[kind].items[name].path), reason)
 

@@ -1,6 +1,6 @@
 """From a file to a `Seed`, or to a `SeedError` with every problem in it. Needs no database."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ _DIRECTORY = (
 
 def read(files: SeedFiles, environment: Mapping[str, str] | None, keys_dir: Path) -> Seed:
     """With no `environment`, references are left unresolved and that is no error."""
-    document = parse(_content(files), str(files.seed_path), files.limits)
+    document = _parse(_content(files), str(files.seed_path), files.limits)
     expansion = Expansion(files, environment, keys_dir)
     tree = expansion.expand(document.value or {})
     findings = _Findings(document)
@@ -34,12 +34,23 @@ def read(files: SeedFiles, environment: Mapping[str, str] | None, keys_dir: Path
         findings.headlines.append("Seed file has references that cannot be resolved")
     for path, cause in expansion.refused:
         findings.add(path, cause)
-    reader = _checked(tree, findings, expansion, lambda name: files.read(files.beside(name)))
+    reader = SectionReader(
+        expansion.whole, expansion.unresolved, lambda name: files.read(files.beside(name))
+    )
+    _check(tree, reader, findings)
     variables, unresolved = frozenset(expansion.used), frozenset(expansion.unresolved)
-    return Seed(document, files.digest, reader.sections, variables, unresolved)
+    return findings.accept(Seed(document, files.digest, reader.sections, variables, unresolved))
 
 
-def parse(content: bytes, name: str, limits: yaml12.Limits) -> Document:
+def read_sent(content: bytes, limits: yaml12.Limits) -> Seed:
+    """A seed that came over HTTP, which must reach neither our environment nor our files."""
+    document = _parse(content, "request", limits)
+    reader, findings = SectionReader(set(), set(), None), _Findings(document)
+    _check(document.value or {}, reader, findings)
+    return findings.accept(Seed(document, "", reader.sections, frozenset(), frozenset()))
+
+
+def _parse(content: bytes, name: str, limits: yaml12.Limits) -> Document:
     try:
         document = Document(content, name, limits)
     except yaml12.YamlError as error:
@@ -58,18 +69,18 @@ class _Findings:
     def add(self, path: KeyPath, message: str, hint: str = "") -> None:
         self.problems.append(Problem(self._document.locate(path), message, hint))
 
+    def accept(self, seed: Seed) -> Seed:
+        if self.headlines:
+            problems = sorted(self.problems, key=lambda problem: problem.position)
+            raise SeedError(self.headlines[0], problems, remainder=seed)
+        return seed
 
-def _checked(
-    tree: dict[str, Any],
-    findings: _Findings,
-    expansion: Expansion,
-    read_image: Callable[[str], bytes] | None,
-) -> SectionReader:
+
+def _check(tree: dict[str, Any], reader: SectionReader, findings: _Findings) -> None:
     if repeated := repeated_sections(tree):
         findings.headlines.append(_INVALID + "; ".join(message for message, _ in repeated))
     for message, path in repeated:
         findings.add(path, message)
-    reader = SectionReader(expansion.whole, expansion.unresolved, read_image)
     reader.read(tree)
     if reader.violations:
         findings.headlines.append(_INVALID + " ; ".join(map(str, reader.violations)))
@@ -79,10 +90,6 @@ def _checked(
         findings.headlines.append(message)
         for place in places:
             findings.add(place, message)
-    if findings.headlines:
-        problems = sorted(findings.problems, key=lambda problem: problem.position)
-        raise SeedError(findings.headlines[0], problems)
-    return reader
 
 
 def _content(files: SeedFiles) -> bytes:

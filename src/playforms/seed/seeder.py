@@ -17,19 +17,19 @@ from playforms.integrations.repositories import Repositories
 from playforms.periodic import Periodic
 from playforms.resources import audit
 from playforms.resources.audit import Actor
-from playforms.resources.kinds.repository import Repository
-from playforms.resources.record import caption
-from playforms.resources.store import Store
-from playforms.seed.apply import apply
+from playforms.resources.store import LazyState, Store
+from playforms.seed import history
+from playforms.seed.apply import applied_digest, apply, preview, recloned, uncloned
+from playforms.seed.diff import describe
 from playforms.seed.files import SeedFiles
-from playforms.seed.model import Section, Seed, SeedError
+from playforms.seed.model import Seed, SeedError
 from playforms.seed.plan import not_supported
-from playforms.seed.read import read
+from playforms.seed.read import read, read_sent
 from playforms.settings import Settings
 
 log = logging.getLogger(__name__)
 
-POLL = "poll"
+BOOT, POLL = "boot", "poll"
 # A file that is being written reads differently a moment later.
 _SETTLE_SECONDS = 0.2
 
@@ -64,7 +64,7 @@ class Seeder:
     def boot(self) -> None:
         if self.path:
             try:
-                self._apply(self._files(), "boot")
+                self.apply_file(BOOT)
             except PlayformsError as error:
                 raise PlayformsError("Config seed failed, refusing to start", str(error)) from None
 
@@ -94,7 +94,8 @@ class Seeder:
             if not is_retry:
                 log.info("Config seed re-apply triggered (%s)", trigger)
             try:
-                return self._apply(files, trigger)
+                summary: dict[str, Any] = self._apply(files, trigger)["summary"]
+                return summary
             except Exception as error:
                 is_bug = not isinstance(error, PlayformsError)
                 reason = f"unexpected {type(error).__name__}" if is_bug else str(error)
@@ -102,6 +103,7 @@ class Seeder:
                     keeping = "keeping the configuration already in force"
                     message = f"Config seed reload ({trigger}) failed, {keeping}: {reason}"
                     log.error("%s", message, exc_info=is_bug)
+                    self._remember(trigger, files.digest, None, reason)
                 is_fault = isinstance(error, DatabaseFault)
                 self.failed = Attempt(
                     files, now(), time.monotonic() - began, None, reason, is_fault
@@ -122,6 +124,43 @@ class Seeder:
             raise PlayformsError("Failed to apply the config seed", reason)
         return summary
 
+    def apply_file(self, trigger: str) -> dict[str, Any]:
+        """Apply the file and describe the changes, or raise the refusal."""
+        return self._apply(self._files(), trigger)
+
+    def preview(self, content: bytes = b"") -> dict[str, Any]:
+        """What applying `content` would do; with none, the file as it is now."""
+        seed = (
+            read_sent(content, self._settings.yaml_limits) if content else self._read(self._files())
+        )
+        with self._store.database.read() as connection:
+            return preview(seed, LazyState(self._store, connection), self._repositories.clones)
+
+    def catch_up(self) -> None:
+        """Notice that another process, such as `playforms seed apply`, applied this very file."""
+        with self._turn, suppress(SeedError):
+            in_force = applied_digest(self._store)
+            if self.applied and self.applied.files.digest != in_force:
+                seed = self._read(files := self._files())
+                if seed.digest == in_force:
+                    self.applied, self.failed = Attempt(files, now(), 0, seed), None
+
+    def node_facts(self) -> dict[str, Any]:
+        """What other replicas show of this one."""
+        if not self.applied:
+            return {}
+        return {"seed": self.applied.files.digest, "seed_failed": self.failed is not None}
+
+    def _read(self, files: SeedFiles) -> Seed:
+        return read(files, os.environ, self._settings.keys_dir)
+
+    def _remember(
+        self, trigger: str, digest: str, summary: dict[str, Any] | None, reason: str = ""
+    ) -> None:
+        # The apply stands or falls by itself; a gap in the history must not change that.
+        with suppress(DatabaseFault):
+            history.record(self._store.database, trigger, digest, summary, reason)
+
     def _files(self) -> SeedFiles:
         if not self.path:
             raise BadRequest("No config seed is configured (CONFIG_SEED_PATH is empty)")
@@ -132,19 +171,24 @@ class Seeder:
 
     def _apply(self, files: SeedFiles, trigger: str) -> dict[str, Any]:
         began = time.monotonic()
-        seed = read(files, os.environ, self._settings.keys_dir)
+        seed = self._read(files)
         if trigger == POLL and seed.document.value is None:
             # More likely a truncated file than a wish to release everything.
             raise SeedError("Seed file is empty; force an apply to release every record", [])
         log.info("Applying config seed from %s", self.path)
+        is_new = applied_digest(self._store) != seed.digest
         planned = apply(self._store, seed)
         self.applied, self.failed = Attempt(files, now(), time.monotonic() - began, seed), None
-        created = {c.name for c in planned.changes if c.kind is Repository and not c.before}
-        declared = seed.sections.get(Repository, Section()).items
-        cloning = self._repositories.clone_missing(declared)
-        summary = planned.summary([caption(Repository, n) for n in cloning if n not in created])
+        with self._store.database.read() as connection:
+            state = LazyState(self._store, connection)
+            missing = uncloned(seed, state, planned, self._repositories.clones)
+        self._repositories.clone(missing)
+        described = describe(planned, recloned(planned, missing))
+        summary = described["summary"]
+        if trigger != BOOT or is_new or planned.changes:
+            self._remember(trigger, seed.digest, summary)
         counts = (f"{len(summary[a])} {a}" for a in ("created", "updated", "released", "pruned"))
         log.info("Config seed applied: %s, %d unchanged", ", ".join(counts), planned.unchanged)
         for problem in not_supported(seed):
             log.warning("%s", problem)
-        return summary
+        return described

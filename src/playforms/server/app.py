@@ -15,11 +15,9 @@ from playforms.api import envelopes, routes
 from playforms.db.database import DatabaseFault
 from playforms.errors import Invalid, PlayformsError, Unavailable
 from playforms.instance import Instance
-from playforms.server.gate import Gate
+from playforms.server.gate import API, Gate
 from playforms.web import pages
 from playforms.web.errors import error_page
-
-API = "/api/v2"
 
 
 def create_api(instance: Instance | None) -> FastAPI:

@@ -1,5 +1,8 @@
 """What every request passes first: the path prefix, the size limit and the safety headers."""
 
+import time
+from collections.abc import Callable
+
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -7,14 +10,21 @@ from playforms.api.envelopes import error
 from playforms.errors import TooLarge
 from playforms.settings import Settings
 
+API = "/api/v2"
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"referrer-policy", b"same-origin")]
 
 
 class Gate:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app, self._settings, self._prefix = app, settings, settings.prefix
+        self._count: Callable[[str, str, int, float], None] | None = None
+        if settings.metrics_token:
+            from playforms.status.metrics import count_request
+
+            self._count = count_request
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        began = time.perf_counter()
         path: str = scope["path"]
         if self._prefix:
             if path == "/":
@@ -27,6 +37,12 @@ class Gate:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message.get("headers", ()), *_HEADERS]
+                if self._count:
+                    # Patterns and known methods alone, so that no caller can invent labels.
+                    route = getattr(scope.get("route"), "path", "")
+                    method = scope["method"] if route else ""
+                    route = API + route if route and path.startswith(API) else route
+                    self._count(route, method, message["status"], time.perf_counter() - began)
             await send(message)
 
         if scope["method"] != "GET":

@@ -13,10 +13,12 @@ from playforms.status import checks
 from playforms.status.checks import seed, system
 from playforms.status.row import Check, Row
 
-_MODULES = pkgutil.iter_modules(checks.__path__, f"{checks.__name__}.")
+MODULES = [
+    importlib.import_module(module.name)
+    for module in pkgutil.iter_modules(checks.__path__, f"{checks.__name__}.")
+]
 CHECKS: list[Check] = sorted(
-    (check for module in _MODULES for check in importlib.import_module(module.name).CHECKS),
-    key=lambda check: check.position,
+    (check for module in MODULES for check in module.CHECKS), key=lambda check: check.position
 )
 TITLES = {check.key: check.title for check in CHECKS}
 _WORST_FIRST = ("error", "warning", "ok")
