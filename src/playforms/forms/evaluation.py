@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from playforms.forms.definition import Form, FormField
+from playforms.forms.definition import Form
+from playforms.forms.fields import FormField
 
 
 @dataclass
@@ -40,7 +41,7 @@ def option_value(definition: FormField, option: Any) -> Any:
 
 
 def _state(definition: FormField, answers: Mapping[str, Any]) -> FieldState:
-    state = FieldState(definition, None, definition.values, [])
+    state = FieldState(definition, None, definition.values or [], [])
     is_answered = definition.name in answers and not definition.hide
     value = answers[definition.name] if is_answered else definition.default
     try:
@@ -75,7 +76,7 @@ def _typed(definition: FormField, value: Any, *, is_answered: bool) -> Any:
 
 
 def _chosen(definition: FormField, value: Any, *, is_answered: bool) -> Any:
-    offered = {str(option_value(definition, each)): each for each in definition.values}
+    offered = {str(option_value(definition, each)): each for each in definition.values or []}
     markers = {"__auto__": list(offered)[:1], "__all__": list(offered), "__none__": [], "": []}
     wanted = [
         str(option_value(definition, v)) for v in (value if isinstance(value, list) else [value])

@@ -10,7 +10,8 @@ from pydantic import BaseModel, ValidationError
 
 from playforms import yaml12
 from playforms.errors import Position, Problem, suggest
-from playforms.forms.definition import Config, Definition, Form
+from playforms.forms.definition import Config, Form
+from playforms.forms.fields import Definition
 from playforms.yaml12 import Document, KeyPath
 
 D = TypeVar("D", bound=Definition)
