@@ -7,7 +7,9 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from playforms.errors import Forbidden
+from playforms.integrations.allow_lists import UNRESTRICTED, AllowLists
 from playforms.resources.audit import Actor
+from playforms.resources.kinds.patterns import pattern_problems
 
 ADMIN, PUBLIC = "admin", "public"
 
@@ -17,9 +19,9 @@ _FOR_ALL = (
 )  # fmt: skip
 _FOR_ADMINS = (
     "showSettings", "showDesigner", "showLogs", "showAllJobLogs", "allowBackupOps",
-    "allowJobRelaunch", "allowScheduledJobs", "showAuditLog", "manageAllJobs",
+    "allowJobRelaunch", "allowScheduledJobs", "showAuditLog", "manageAllJobs", "allowApiTokens",
 )  # fmt: skip
-_FOR_NOBODY = ("extendedTokenExpiration", "allowApiTokens", "admin")
+_FOR_NOBODY = ("extendedTokenExpiration", "admin")
 _OTHER_SPELLINGS = {"showExtraVars": "showExtravars", "enableLogin": "allowLogin"}
 
 
@@ -36,6 +38,17 @@ class Role(BaseModel):
     groups: list[str] = Field(default_factory=list)
     users: list[str] = Field(default_factory=list)
     options: dict[str, bool] = Field(default_factory=dict)
+    credentials: list[str] | None = None
+    secretStores: list[str] | None = None
+    runners: list[str] | None = None
+
+    @field_validator("credentials")
+    @classmethod
+    def _patterns(cls, patterns: list[str] | None) -> list[str] | None:
+        for pattern in patterns or ():
+            for _, problem in pattern_problems(f"'{pattern}'", pattern):
+                raise ValueError(problem)
+        return patterns
 
     @field_validator("name")
     @classmethod
@@ -61,6 +74,8 @@ class Principal:
     groups: tuple[str, ...] = ()
     email: str = ""
     id: int | str | None = None
+    # Other names of those groups, which roles may use: Entra ID's object ids.
+    aliases: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +86,8 @@ class Identity:
     roles: tuple[str, ...]
     options: Mapping[str, bool]
     session_id: str = ""
+    allowed: AllowLists = UNRESTRICTED
+    owes_disclaimer: bool = False
 
     @property
     def username(self) -> str:
@@ -104,7 +121,8 @@ class Identity:
 
 
 def resolve(principal: Principal, roles: Sequence[Role], session_id: str = "") -> Identity:
-    groups, user = set(principal.groups), f"{principal.type}/{principal.username}"
+    groups = {*principal.groups, *principal.aliases}
+    user = f"{principal.type}/{principal.username}"
     own = [r for r in roles if r.name != PUBLIC and (user in r.users or groups & set(r.groups))]
     public = [role for role in roles if role.name == PUBLIC]
 
@@ -125,4 +143,15 @@ def resolve(principal: Principal, roles: Sequence[Role], session_id: str = "") -
         **dict.fromkeys(_FOR_NOBODY, False),
     }
     options = {option: decide(option, default) for option, default in defaults.items()}
-    return Identity(principal, tuple(dict.fromkeys([*names, PUBLIC])), options, session_id)
+    allowed = UNRESTRICTED if ADMIN in names else _allow_lists(own + public)
+    return Identity(principal, tuple(dict.fromkeys([*names, PUBLIC])), options, session_id, allowed)
+
+
+def _allow_lists(roles: Sequence[Role]) -> AllowLists:
+    """Lists add up. A role without one lifts no other's, or `public` would lift them all."""
+
+    def union(key: str) -> tuple[str, ...] | None:
+        lists = [given for role in roles if (given := getattr(role, key)) is not None]
+        return tuple(name for given in lists for name in given) if lists else None
+
+    return AllowLists(union("credentials"), union("secretStores"), union("runners"))

@@ -1,0 +1,1 @@
+"""Tells people about jobs: by mail, in a chat or through a webhook."""
