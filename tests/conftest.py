@@ -14,6 +14,7 @@ settings.register_profile(
     deadline=None,
     suppress_health_check=list(HealthCheck),
 )
+settings.register_profile("long", settings.get_profile("seeded"), max_examples=20_000)
 settings.load_profile("seeded")
 
 
