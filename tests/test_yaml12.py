@@ -71,3 +71,11 @@ def test_errors_give_the_line_and_never_quote_it(line):
 def test_limits_are_refused_by_name(text, setting):
     with pytest.raises(YamlError, match=setting):
         load(text, max_bytes=100_000)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("a:\n\tb: 1", "not tabs"), ("a:\u00a0\n  b: 1", "no-break space")]
+)
+def test_an_invisible_fault_is_named(text, cause):
+    with pytest.raises(YamlError, match=cause):
+        load(text)

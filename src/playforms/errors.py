@@ -1,8 +1,9 @@
 """The one family of errors. Each knows its HTTP status, so the front doors need no mapping."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from types import MappingProxyType
 from typing import Any
 
 
@@ -10,6 +11,9 @@ class PlayformsError(Exception):
     """A failure whose text may be shown to a user: it holds no secret."""
 
     status = 500
+    # Tells a program what to do about it, where the status alone does not.
+    code = ""
+    headers: Mapping[str, str] = MappingProxyType({})
 
     def __init__(self, message: str, details: Any = None) -> None:
         super().__init__(message)

@@ -131,11 +131,21 @@ class _Builder:
             if type(event := self._next()) is not yaml.StreamEndEvent:
                 raise self._error(event.start_mark, "a file holds one document only")
         except yaml.MarkedYAMLError as error:
-            raise self._error(error.problem_mark, str(error.problem)) from None
+            cause = f"{error.problem}{self._unseen_cause(error.problem_mark)}"
+            raise self._error(error.problem_mark, cause) from None
         except yaml.reader.ReaderError as error:
             position = Position(self._name, self._data.count(b"\n", 0, error.position) + 1)
             raise YamlError(position, f"{error.reason}; save the file as UTF-8 text") from None
         return value
+
+    def _unseen_cause(self, mark: Any) -> str:
+        """The parser's words are no help when the fault is a character that nobody can see."""
+        lines = self._data.splitlines()[max(mark.line - 1, 0) : mark.line + 1]
+        if lines and lines[-1].lstrip(b" ").startswith(b"\t"):
+            return " (indent with spaces, not tabs)"
+        if any("\N{NO-BREAK SPACE}".encode() in line for line in lines):
+            return " (this line or the one before has a no-break space)"
+        return ""
 
     def _error(self, mark: Any, cause: str) -> YamlError:
         return YamlError(Position(self._name, mark.line + 1, mark.column + 1), cause)

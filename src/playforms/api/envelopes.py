@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import orjson
 from fastapi import Depends, Path, Request, Response
 
-from playforms.errors import BadRequest
+from playforms.errors import BadRequest, PlayformsError
 
 # SQLAlchemy names tables and columns with a subclass of str.
 _KEYS = orjson.OPT_NON_STR_KEYS
@@ -26,8 +26,9 @@ def listing(records: list[Any]) -> Json:
     return Json({"count": len(records), "records": records})
 
 
-def error(status: int, message: str, details: Any = None) -> Json:
-    return Json({"error": message, "details": details}, status)
+def error(failure: PlayformsError) -> Json:
+    body = {"error": failure.message, "details": failure.details}
+    return Json(body | {"code": failure.code} if failure.code else body, failure.status)
 
 
 async def _read_body(request: Request) -> dict[str, Any]:

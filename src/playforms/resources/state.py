@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from hashlib import sha256
 from typing import Any, Generic
 
@@ -43,7 +43,7 @@ class Stored(Generic[R]):
 State = Mapping[type[Record], Mapping[str, Stored[Any]]]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Change:
     """Creates (no `before`), updates or deletes (no `values`) one record.
 
@@ -62,7 +62,7 @@ class Change:
     def caption(self) -> str:
         return caption(self.kind, self.name)
 
-    @property
+    @cached_property
     def changed_fields(self) -> list[str]:
         old = self.before.values if self.before else defaults(self.kind)
         return [name for name, value in (self.values or {}).items() if value != old[name]]

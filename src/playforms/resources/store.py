@@ -1,6 +1,6 @@
 """One table per kind, derived from its declaration. Secrets are encrypted on the way in."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from itertools import groupby
 from typing import Any
 
@@ -60,6 +60,8 @@ class Store:
 
     def __init__(self, database: Database, cipher: Cipher) -> None:
         self.database, self.cipher = database, cipher
+        # Each is told of every write, inside its transaction.
+        self.watchers: list[Callable[[sa.Connection, list[Change]], None]] = []
 
     def all(self, kind: type[R]) -> list[Stored[R]]:
         with self.database.read() as connection:
@@ -99,7 +101,7 @@ class Store:
         return next(iter(self.load(connection, kind, *where).values()), None)
 
     def write(
-        self, connection: sa.Connection, changes: Iterable[Change], hashes: Mapping[str, str]
+        self, connection: sa.Connection, changes: list[Change], hashes: Mapping[str, str]
     ) -> None:
         """`hashes` holds the hash of each new password, made before the transaction began."""
         statements = [self._encode(change, hashes) for change in changes]
@@ -109,6 +111,8 @@ class Store:
                 table.insert() if verb == "insert" else getattr(table, verb)().where(this_row)
             )
             connection.execute(statement, [parameters for _, _, parameters in run])
+        for watcher in self.watchers:
+            watcher(connection, changes)
 
     def set_state(self, kind: type[Record], row_id: int | None, **state: str) -> None:
         table = TABLES[kind]

@@ -52,9 +52,10 @@ def _routers(package: ModuleType) -> Iterator[APIRouter]:
 
 def _answer(request: Request, failure: Exception) -> Response:
     error = _as_ours(failure)
-    if not request.scope["path"].startswith("/api/"):
-        return error_page(request, error)
-    return envelopes.error(error.status, error.message, error.details)
+    is_api = request.scope["path"].startswith("/api/")
+    response = envelopes.error(error) if is_api else error_page(request, error)
+    response.headers.update(error.headers)
+    return response
 
 
 def _as_ours(failure: Exception) -> PlayformsError:
@@ -70,6 +71,6 @@ def _as_ours(failure: Exception) -> PlayformsError:
         return Invalid("Invalid request", "; ".join(causes))
     if isinstance(failure, HTTPException):
         error = PlayformsError(failure.detail)
-        error.status = failure.status_code
+        error.status, error.headers = failure.status_code, failure.headers or {}
         return error
     return PlayformsError("Internal error", "The server log has the cause")

@@ -50,7 +50,7 @@ class Gate:
             limit = getattr(self._settings, name) * 2**20
             refusal = TooLarge(f"The request is larger than {name.upper()} allows")
             if int(dict(scope["headers"]).get(b"content-length", 0)) > limit:
-                return await error(refusal.status, refusal.message)(scope, receive, send)
+                return await error(refusal)(scope, receive, send)
             receive = _limited(receive, limit, refusal)
         return await self._app(scope, receive, send_with_headers)
 
