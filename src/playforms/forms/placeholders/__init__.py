@@ -1,0 +1,1 @@
+"""Reads `$(name)`, and writes each value safely for where it stands. Pure."""

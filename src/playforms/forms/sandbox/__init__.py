@@ -1,0 +1,1 @@
+"""Runs JavaScript and jq in child processes, under limits."""
