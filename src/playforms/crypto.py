@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _FORMAT = "v1."
 _NONCE_BYTES = 12
+_BCRYPT_BYTES = 72
 # Each hash takes 64 MiB, so a burst of sign-ins must not run them all at once.
 _hash_slots = threading.BoundedSemaphore(2)
 
@@ -29,8 +30,9 @@ class Undecryptable(PlayformsError):
 class Cipher:
     """AES-256-GCM. An empty text stays empty, so that "no secret" needs no key."""
 
-    def __init__(self, secret: str) -> None:
-        self._secret = secret.encode()
+    def __init__(self, secret: str, previous: "Cipher | None" = None) -> None:
+        """What `previous` wrote can still be read."""
+        self._secret, self._previous = secret.encode(), previous
         self._aes = AESGCM(self.derive("encryption at rest"))
 
     def derive(self, purpose: str) -> bytes:
@@ -51,6 +53,8 @@ class Cipher:
             sealed = base64.b64decode(stored.removeprefix(_FORMAT))
             return self._aes.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None).decode()
         except (InvalidTag, ValueError):
+            if self._previous:
+                return self._previous.decrypt(stored)
             raise Undecryptable from None
 
 
@@ -66,14 +70,23 @@ def hash_password(password: str) -> str:
         return _hasher().hash(password)
 
 
+def is_bcrypt(stored_hash: str) -> bool:
+    """An imported account has such a hash until its first sign-in."""
+    return stored_hash.startswith(("$2a$", "$2b$", "$2y$"))
+
+
 def verify_password(stored_hash: str, password: str) -> bool:
-    from argon2.exceptions import InvalidHashError, VerificationError
+    from argon2.exceptions import VerificationError
 
     if not stored_hash:
         hash_password(password)  # an unknown name takes as long as a wrong password
         return False
     try:
         with _hash_slots:
+            if is_bcrypt(stored_hash):
+                import bcrypt
+
+                return bcrypt.checkpw(password.encode()[:_BCRYPT_BYTES], stored_hash.encode())
             return _hasher().verify(stored_hash, password)
-    except (InvalidHashError, VerificationError):
+    except (ValueError, VerificationError):
         return False

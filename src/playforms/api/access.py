@@ -1,12 +1,14 @@
 """Who is calling. Every route and page depends on exactly one `Rule`."""
 
 import hmac
+import re
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, Request, Response
 from starlette.concurrency import run_in_threadpool
 
+from playforms.auth.disclaimers import DisclaimerRequired
 from playforms.auth.roles import Identity
 from playforms.auth.sessions import Use
 from playforms.errors import Forbidden
@@ -14,6 +16,7 @@ from playforms.instance import Instance
 from playforms.resources.audit import Actor
 
 COOKIE = "playforms_session"
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]{0,2000}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,10 @@ class Visit:
     @property
     def ip(self) -> str | None:
         return self.request.client and self.request.client.host
+
+    @property
+    def is_https(self) -> bool:
+        return "https" in (self.request.url.scheme, self.request.headers.get("x-forwarded-proto"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +57,7 @@ class SignedInRule(Rule):
     """A bearer token or a session cookie, and the role option if one is named."""
 
     option: str = ""
+    needs_disclaimer: bool = True
 
     async def __call__(self, request: Request) -> Call:
         instance: Instance = request.app.state.instance
@@ -59,8 +67,11 @@ class SignedInRule(Rule):
             token, use = request.cookies.get(COOKIE, ""), "cookie"
         sessions = instance.auth.sessions
         user = sessions.peek(token, use) or await run_in_threadpool(sessions.identify, token, use)
+        request.scope["user"] = user  # for the audit entry of a refusal
         if use == "cookie" and request.method not in ("GET", "HEAD"):
             await check_csrf(Visit(instance, request))
+        if user.owes_disclaimer and self.needs_disclaimer:
+            raise DisclaimerRequired
         if self.option:
             user.require(self.option)
         return Call(instance, request, user)
@@ -75,6 +86,22 @@ async def check_csrf(visit: Visit) -> None:
         raise Forbidden("This page has expired", "Reload it and try again")
 
 
+def set_cookie(
+    visit: Visit, response: Response, value: str, name: str = COOKIE, seconds: int | None = None
+) -> Response:
+    path = visit.instance.settings.prefix or "/"
+    response.set_cookie(
+        name, value, seconds, path=path, secure=visit.is_https, httponly=True, samesite="lax"
+    )
+    return response
+
+
+def own_path(wanted: str) -> str:
+    """Where to go after signing in: never to another site."""
+    return wanted if _OWN_PATH.fullmatch(wanted) else "/"
+
+
 Anyone = Annotated[Visit, Depends(Rule())]
+Arriving = Annotated[Call, Depends(SignedInRule(needs_disclaimer=False))]
 SignedIn = Annotated[Call, Depends(SignedInRule())]
 SettingsAdmin = Annotated[Call, Depends(SignedInRule("showSettings"))]

@@ -1,73 +1,154 @@
-"""Local accounts."""
+"""Local and outside accounts, as they stand now."""
 
-import logging
-import sys
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from hashlib import sha256
 
-from playforms.auth.roles import Principal
+import sqlalchemy as sa
+
+from playforms.auth import first_admin
+from playforms.auth.roles import Identity, Principal, Role, resolve
 from playforms.auth.settings import AuthSettings
-from playforms.crypto import hash_password, verify_password
-from playforms.db.keys import generated_secret
-from playforms.errors import PlayformsError
+from playforms.auth.tables import acceptances, api_tokens, outside_users, owned_by, owner, sessions
+from playforms.crypto import hash_password, is_bcrypt, verify_password
+from playforms.db.tables import now
+from playforms.errors import Unauthorized
 from playforms.resources.kinds.accounts import ADMINS, Group, User
-from playforms.resources.record import defaults
-from playforms.resources.state import Change, Stored, edit
-from playforms.resources.store import LOCK, LazyState, Store
+from playforms.resources.kinds.ldap import Ldap
+from playforms.resources.kinds.sso import SsoProvider
+from playforms.resources.state import Change, Stored
+from playforms.resources.store import LOCK, TABLES, Store
 from playforms.settings import Settings
 
-log = logging.getLogger(__name__)
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    """Sessions and tokens hold for as long as the `stamp` stays the same."""
+
+    principal: Principal
+    stamp: str
 
 
 class Accounts:
-    def __init__(self, settings: Settings, auth_settings: AuthSettings, store: Store) -> None:
-        self._settings, self._auth_settings, self._store = settings, auth_settings, store
+    def __init__(
+        self,
+        settings: Settings,
+        auth_settings: AuthSettings,
+        store: Store,
+        roles: Callable[[], Sequence[Role]],
+    ) -> None:
+        self._settings, self._auth_settings = settings, auth_settings
+        self._store, self._roles = store, roles
+        store.watchers.append(_end_access)
 
-    def find(self, username: str) -> Stored[User] | None:
-        """A local account that may sign in."""
+    def ensure_admin(self) -> None:
+        first_admin.ensure(self._settings, self._auth_settings, self._store)
+
+    def identify(self, who: Principal, stamp: str | None = None, session_id: str = "") -> Identity:
+        """That user with today's groups and roles, if they may still sign in."""
+        account = self._local(who.username) if who.type == "local" else self._outside(who)
+        if not account or stamp not in (None, account.stamp):
+            raise Unauthorized("Unauthorized", "This account is blocked, changed or gone")
+        identity = resolve(account.principal, self._roles(), session_id)
+        if not identity.may("allowLogin"):
+            raise Unauthorized("Authentication failed", "Your roles do not allow signing in")
+        return identity
+
+    def is_local(self, username: str) -> bool:
+        user = self._store.find(User, username)
+        return user is not None and user.values["type"] == "local"
+
+    def check_password(self, username: str, password: str) -> Account | None:
+        user = self._usable(username)
+        stored_hash = user.values["password"] if user else ""
+        if not verify_password(stored_hash, password) or not user:
+            return None
+        if not is_bcrypt(stored_hash):
+            return self._account(user)
+        users, modern = TABLES[User], hash_password(password)
+        unchanged = (users.c.id == user.id) & (users.c.password == stored_hash)
+        with self._store.database.write(lock=LOCK) as connection:
+            connection.execute(users.update().where(unchanged).values(password=modern))
+        # Another sign-in, or a new password, may have come first.
+        return self.check_password(username, password)
+
+    def remember(self, account: Account) -> None:
+        """Keep what the directory or a provider says. It holds for the user's other sessions too."""
+        who = account.principal
+        facts = asdict(who) | {"groups": list(who.groups), "aliases": list(who.aliases)}
+        row = {"subject": account.stamp, "facts": facts, "checked_at": now()}
+        with self._store.database.write(lock="outside users", announce=True) as connection:
+            update = outside_users.update().where(owned_by(outside_users, who))
+            if not connection.execute(update.values(row)).rowcount:
+                connection.execute(outside_users.insert(), row | owner(who))
+
+    def forget(self, who: Principal) -> None:
+        """API tokens only rest until the next sign-in, since a wrong search base looks the same."""
+        with self._store.database.write(announce=True) as connection:
+            for table in (outside_users, sessions):
+                connection.execute(table.delete().where(owned_by(table, who)))
+
+    def _usable(self, username: str) -> Stored[User] | None:
         user = self._store.find(User, username)
         usable = user and user.values["type"] == "local" and not user.values["blocked"]
         return user if usable else None
 
-    def check_password(self, username: str, password: str) -> Stored[User] | None:
-        user = self.find(username)
-        return user if verify_password(user.values["password"] if user else "", password) else None
+    def _local(self, username: str) -> Account | None:
+        user = self._usable(username)
+        return self._account(user) if user else None
 
-    def principal(self, user: Stored[User]) -> Principal:
+    def _account(self, user: Stored[User]) -> Account:
         name = user.values["username"]
         groups = [g.values["name"] for g in self._store.all(Group) if name in g.values["users"]]
         # A seed that lists the members of `admins` leaves the built-in admin out.
         if name == self._auth_settings.admin_username and ADMINS not in groups:
             groups.append(ADMINS)
         qualified = tuple(f"local/{group}" for group in groups)
-        return Principal(name, "local", qualified, user.values["email"], user.id)
+        principal = Principal(name, "local", qualified, user.values["email"], user.id)
+        stamp = sha256(f"{user.id} {user.values['password']}".encode()).hexdigest()
+        return Account(principal, stamp)
 
-    def ensure_admin(self) -> None:
-        """Create the first account and its group, where they are missing."""
-        name = self._auth_settings.admin_username
-        has_account = self._store.find(User, name) is not None
-        if has_account and self._store.find(Group, ADMINS):
-            return
-        password = "" if has_account else self._first_password(name)
-        hashes = {password: hash_password(password)} if password else {}
-        with self._store.database.write(lock=LOCK, announce=True) as connection:
-            state, changes = LazyState(self._store, connection), []
-            if name not in state[User]:
-                values = defaults(User) | {"username": name, "password": password}
-                changes.append(Change(User, name, None, values))
-            if (admins := state[Group].get(ADMINS)) is None:
-                values = defaults(Group) | {"name": ADMINS, "users": [name]}
-                changes.append(Change(Group, ADMINS, None, values))
-            elif name not in admins.values["users"]:
-                changes.append(edit(admins, ADMINS, {"users": [*admins.values["users"], name]}))
-            self._store.write(connection, changes, hashes)
+    def _outside(self, who: Principal) -> Account | None:
+        with self._store.database.read() as connection:
+            row = connection.execute(
+                outside_users.select().where(owned_by(outside_users, who))
+            ).first()
+            blocked = self._store.load(connection, User, TABLES[User].c.blocked).values()
+        if not row or not self._is_enabled(who.type) or any(_names(u, who) for u in blocked):
+            return None
+        lists = {key: tuple(row.facts[key]) for key in ("groups", "aliases")}
+        return Account(Principal(**row.facts | lists), row.subject)
 
-    def _first_password(self, name: str) -> str:
-        if self._auth_settings.admin_password:
-            return self._auth_settings.admin_password.get_secret_value()
-        if not self._store.database.is_sqlite:
-            raise PlayformsError(f"ADMIN_PASSWORD is required to create the account '{name}'")
-        file = self._settings.keys_dir / "admin_password"
-        password = generated_secret(file)
-        log.warning("Creating the account '%s'; its first password is in %s", name, file)
-        if sys.stderr.isatty():
-            print(f"\n  Sign in as {name} with the password {password}\n", file=sys.stderr)
-        return password
+    def _is_enabled(self, source: str) -> bool:
+        if source == "ldap":
+            return bool(self._store.get(Ldap).values["enable"])
+        providers = (each.values for each in self._store.all(SsoProvider))
+        return any(each["enable"] and each["provider"] == source for each in providers)
+
+
+def _names(user: Stored[User], who: Principal) -> bool:
+    """Whether the record is about that user. Outside names match in any case."""
+    source = "azuread" if user.values["type"] == "entraid" else user.values["type"]
+    fold = str if source == "local" else str.casefold
+    return source == who.type and fold(user.values["username"]) == fold(who.username)
+
+
+def _end_access(connection: sa.Connection, changes: list[Change]) -> None:
+    """Removes the rows as well, so that unblocking a user brings no old token back."""
+    for change in changes:
+        if change.kind is not User:
+            continue
+        if change.values is None:
+            tables = [sessions, api_tokens, acceptances]
+        elif (change.before and change.new_passwords) or change.values["blocked"]:
+            tables = [sessions, api_tokens]
+        else:
+            continue
+        user = change.before or Stored(User, None, change.values or {})
+        known = [Principal(change.name, "local")]
+        if user.values["type"] != "local":
+            everyone = sa.select(outside_users.c.username, outside_users.c.user_type)
+            known = [Principal(*row) for row in connection.execute(everyone)]
+        for who in (each for each in known if _names(user, each)):
+            for table in tables:
+                connection.execute(table.delete().where(owned_by(table, who)))

@@ -1,6 +1,7 @@
 """Roles and their options, from `config.yaml`. Pure."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -118,6 +119,11 @@ class Identity:
         options = {**self.options, **{old: self.may(new) for old, new in _OTHER_SPELLINGS.items()}}
         lists = {"groups": list(who.groups), "roles": list(self.roles)}
         return {"username": who.username, "type": who.type, **known, **lists, "options": options}
+
+
+def filtered_groups(source: str, names: Iterable[str], pattern: str) -> tuple[str, ...]:
+    """The groups that pass a `groupfilter`, as roles name them."""
+    return tuple(dict.fromkeys(f"{source}/{name}" for name in names if re.search(pattern, name)))
 
 
 def resolve(principal: Principal, roles: Sequence[Role], session_id: str = "") -> Identity:

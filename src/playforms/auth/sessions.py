@@ -1,40 +1,33 @@
 """Sign-in sessions. A token or cookie only names a row, so ending the row ends them all at once."""
 
 import hmac
+import json
 import secrets
+import threading
 import time
-from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from hashlib import sha256
 from typing import Any, Literal
 
 import jwt
-import sqlalchemy as sa
 
-from playforms.auth.accounts import Accounts
-from playforms.auth.roles import Identity, Role, resolve
+from playforms.auth.accounts import Account, Accounts
+from playforms.auth.api_tokens import ApiTokens, is_api_token
+from playforms.auth.disclaimers import Disclaimers
+from playforms.auth.roles import Identity, Principal
 from playforms.auth.settings import AuthSettings
+from playforms.auth.tables import owner, sessions
 from playforms.db.changes import Remembered
-from playforms.db.tables import UtcTime, metadata, now
+from playforms.db.tables import now
 from playforms.errors import Unauthorized
-from playforms.resources.kinds.accounts import User
-from playforms.resources.state import Stored
+from playforms.resources import audit
 from playforms.resources.store import Store
 
 Use = Literal["access", "refresh", "cookie"]
 
-sessions = sa.Table(
-    "sessions",
-    metadata,
-    sa.Column("id", sa.Text, primary_key=True),
-    sa.Column("username", sa.Text, index=True),
-    sa.Column("user_type", sa.Text),
-    # Differs once the password changes, or another account takes the name.
-    sa.Column("account_stamp", sa.Text),
-    sa.Column("refresh_id", sa.Text),
-    sa.Column("created_at", UtcTime),
-    sa.Column("expires_at", UtcTime),
-)
+# So that a token stays under the 4 KB that proxies allow a header.
+_MAX_USER_CLAIM = 2500
 
 
 class Sessions:
@@ -43,29 +36,39 @@ class Sessions:
         settings: AuthSettings,
         store: Store,
         accounts: Accounts,
-        roles: Callable[[], Sequence[Role]],
+        api_tokens: ApiTokens,
+        disclaimers: Disclaimers,
     ) -> None:
-        self._settings, self._accounts, self._roles = settings, accounts, roles
-        self._database = store.database
+        self._settings, self._database, self._accounts = settings, store.database, accounts
+        self._api_tokens, self._disclaimers = api_tokens, disclaimers
         own_key = settings.access_token_secret.get_secret_value().encode()
         self._key = own_key or store.cipher.derive("tokens")
         self._known: Remembered[dict[tuple[str, Use], tuple[Identity, float]]] = Remembered(
             store.database.changes, dict
         )
+        self._looking = threading.Lock()
 
-    def sign_in(self, username: str, password: str) -> Identity:
-        user = self._accounts.check_password(username, password)
-        if user is None:
-            raise Unauthorized("Authentication failed", "Wrong user name or password")
-        identity = self._identity(user, secrets.token_urlsafe(18))
-        row = {"id": identity.session_id, "username": username, "user_type": "local"}
-        row |= {"account_stamp": _stamp(user)}
+    def open(self, account: Account, ip: str | None, logout_url: str = "") -> Identity:
+        """For someone who has just proved who they are."""
+        who = account.principal
+        if who.type != "local":
+            self._accounts.remember(account)
+        identity = self._accounts.identify(who, account.stamp, secrets.token_urlsafe(18))
         life = timedelta(seconds=self._settings.access_token_refresh_expiration)
+        row = {"id": identity.session_id, "account_stamp": account.stamp, "logout_url": logout_url}
+        times = {"created_at": now(), "expires_at": now() + life}
         with self._database.write() as connection:
-            connection.execute(
-                sessions.insert().values(**row, created_at=now(), expires_at=now() + life)
-            )
+            connection.execute(sessions.insert(), {**row, **owner(who), **times})
+            audit.record(connection, identity.actor(ip), "auth.login", who.username)
         return identity
+
+    def close(self, user: Identity, ip: str | None) -> str:
+        """Returns where the provider ends its own session, if there is such a place."""
+        ending = sessions.delete().where(sessions.c.id == user.session_id)
+        with self._database.write(announce=True) as connection:
+            logout_url = connection.scalar(ending.returning(sessions.c.logout_url))
+            audit.record(connection, user.actor(ip), "auth.logout", user.username)
+        return logout_url or ""
 
     def tokens(self, identity: Identity, days: int = 0, spending: str = "") -> dict[str, str]:
         """A new pair. `spending` is the refresh token that pays for it, which works once."""
@@ -75,14 +78,13 @@ class Sessions:
             life = days * 86400
         refresh_id = secrets.token_urlsafe(12)
         renew = sessions.update().where(sessions.c.id == identity.session_id)
-        renew = renew.where(sessions.c.refresh_id == spending) if spending else renew
-        expires_at = now() + timedelta(seconds=max(life, refresh_life))
+        spend = renew.where(sessions.c.refresh_id == spending) if spending else renew
+        end = now() + timedelta(seconds=max(life, refresh_life))
         with self._database.write() as connection:
-            if not connection.execute(
-                renew.values(refresh_id=refresh_id, expires_at=expires_at)
-            ).rowcount:
+            if not connection.execute(spend.values(refresh_id=refresh_id)).rowcount:
                 raise Unauthorized("Unauthorized", "This refresh token was used already")
-        user = identity.as_json()
+            connection.execute(renew.where(sessions.c.expires_at < end).values(expires_at=end))
+        user = _user_claim(identity)
         return {
             "token": self._sign(identity, "access", life, user=user),
             "refreshtoken": self._sign(
@@ -101,37 +103,37 @@ class Sessions:
     def csrf_token(self, cookie: str) -> str:
         return hmac.new(self._key, f"csrf {cookie}".encode(), sha256).hexdigest()
 
-    def sign_out(self, identity: Identity) -> None:
-        with self._database.write(announce=True) as connection:
-            connection.execute(sessions.delete().where(sessions.c.id == identity.session_id))
-
     def peek(self, token: str, use: Use) -> Identity | None:
         """What `identify` found a moment ago, if nothing changed since. Never blocks."""
         known = (self._known.peek() or {}).get((token, use))
         return known[0] if known and known[1] > time.time() else None
 
     def identify(self, token: str, use: Use) -> Identity:
-        claims, known = self._claims(token, use), self._known.get()
-        with self._database.read() as connection:
-            row = connection.execute(
-                sessions.select().where(sessions.c.id == claims["sid"])
-            ).first()
-        user = row and self._accounts.find(row.username)
-        if not row or not user or _stamp(user) != row.account_stamp:
-            raise Unauthorized("Unauthorized", "This session has ended")
-        identity = self._identity(user, row.id)
-        known[token, use] = (identity, claims["exp"])
-        return identity
+        # When the memory runs out under load, one request asks the database for all.
+        with self._looking:
+            if identity := self.peek(token, use):
+                return identity
+            known = self._known.get()
+            is_named = use == "access" and is_api_token(token)
+            found = self._api_tokens.identify(token) if is_named else self._session(token, use)
+            known[token, use] = found
+            return found[0]
 
     def purge(self) -> None:
         with self._database.write() as connection:
             connection.execute(sessions.delete().where(sessions.c.expires_at < now()))
 
-    def _identity(self, user: Stored[User], session_id: str) -> Identity:
-        identity = resolve(self._accounts.principal(user), self._roles(), session_id)
-        if not identity.may("allowLogin"):
-            raise Unauthorized("Authentication failed", "Your roles do not allow signing in")
-        return identity
+    def _session(self, token: str, use: Use) -> tuple[Identity, float]:
+        claims = self._claims(token, use)
+        with self._database.read() as connection:
+            row = connection.execute(
+                sessions.select().where(sessions.c.id == claims["sid"])
+            ).first()
+        if not row:
+            raise Unauthorized("Unauthorized", "This session has ended")
+        who = Principal(row.username, row.user_type)
+        identity = self._accounts.identify(who, row.account_stamp, row.id)
+        return replace(identity, owes_disclaimer=self._disclaimers.is_owed(who)), claims["exp"]
 
     def _sign(self, identity: Identity, use: Use, life: int, **claims: Any) -> str:
         issued = int(time.time())
@@ -139,11 +141,18 @@ class Sessions:
         return jwt.encode(claims | {"iss": self._settings.access_token_issuer}, self._key, "HS256")
 
     def _claims(self, token: str, use: Use) -> dict[str, Any]:
+        # Another replica's clock may be ahead of ours.
+        options: Any = {"require": ["exp", "sid", use], "verify_iat": False}
         try:
-            return jwt.decode(token, self._key, ["HS256"], {"require": ["exp", "sid", use]})
+            return jwt.decode(token, self._key, ["HS256"], options)
         except (jwt.InvalidTokenError, UnicodeError):
             raise Unauthorized("Unauthorized", "The token is missing, wrong or expired") from None
 
 
-def _stamp(user: Stored[User]) -> str:
-    return sha256(f"{user.id} {user.values['password']}".encode()).hexdigest()
+def _user_claim(identity: Identity) -> dict[str, Any]:
+    """Only for the caller to read. `GET profile` has the lists that do not fit."""
+    user = identity.as_json()
+    for key in ("groups", "roles"):
+        if len(json.dumps(user)) > _MAX_USER_CLAIM:
+            del user[key]
+    return user

@@ -1,7 +1,9 @@
 """The server's SSH key and known hosts, which live in the database so that replicas share them."""
 
+import base64
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -29,6 +31,12 @@ def public_key(store: Store) -> str:
 
     key = load_private_key(server_key(store)).public_key()
     return str(key.public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).decode())
+
+
+def fingerprint(public: str) -> str:
+    """As `ssh-keygen -l` and git hosts show it."""
+    digest = sha256(base64.b64decode(public.split()[1])).digest()
+    return f"SHA256:{base64.b64encode(digest).decode().rstrip('=')}"
 
 
 @contextmanager

@@ -45,6 +45,7 @@ _FACETS = {
     "outcome": entries.c.outcome,
 }
 _CSV_BATCH = 1000
+_MAX_CHARACTERS = 500
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def record(
     outcome: str = "success",
 ) -> None:
     """Add an entry in the transaction of the change. `action` reads `TARGET_TYPE.VERB`."""
-    who = {"actor": actor.name, "actor_type": actor.type, "ip": actor.ip}
+    who = {"actor": actor.name and _storable(actor.name), "actor_type": actor.type, "ip": actor.ip}
     what = {"action": action, "target_type": action.partition(".")[0], "target": _storable(target)}
     row = {"created_at": now(), **who, **what, "outcome": outcome, "detail": detail}
     connection.execute(entries.insert(), row)
@@ -155,7 +156,7 @@ def _cell(value: Any) -> str:
 
 
 def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode().replace("\0", "\ufffd")
+    return text[:_MAX_CHARACTERS].encode(errors="replace").decode().replace("\0", "\ufffd")
 
 
 def _moment(name: str, text: str, of_day: time) -> datetime:

@@ -23,7 +23,7 @@ from playforms.resources.record import (
     defaults,
     name_of,
 )
-from playforms.resources.state import Change, State, Stored, edit, hashed_fields
+from playforms.resources.state import Change, State, Stored, as_record, edit, hashed_fields
 from playforms.resources.store import LOCK, LazyState, Store, not_found
 from playforms.resources.validation import is_storable, validate
 
@@ -94,6 +94,17 @@ class Editor:
             self._store.write(connection, changes, hashes)
             action = f"{main.kind.kind.route}.{verb}"
             audit.record(connection, actor, action, main.name, {"fields": main.changed_fields})
+
+
+def drafted(stored: Stored[R], body: Body) -> R:
+    """The record as `update` would leave it. Nothing is written."""
+    kind = stored.kind
+    record = as_record(
+        kind, vars(stored.record) | _checked(kind, _given(kind, body), stored.values)
+    )
+    if problems := [message for _, message in record.problems(lambda section, name: None)]:
+        raise Invalid(f"Invalid {kind.kind.label}", "; ".join(problems))
+    return record
 
 
 def lock_reason(stored: Stored[Any]) -> str:

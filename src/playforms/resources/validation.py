@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from playforms.errors import suggest
+from playforms.errors import Invalid, suggest
 from playforms.yaml12 import KeyPath
 
 _MESSAGES = {
@@ -89,3 +89,11 @@ def _violation(model: type[BaseModel], error: ErrorDetails, path: KeyPath) -> Vi
     elif kind == "string_type" and not isinstance(error["input"], dict | list):
         hint = "put it in quotes"
     return Violation(where, message, hint)
+
+
+def text(body: Mapping[str, Any], key: str) -> str:
+    """One text of a request's body; empty if it is not there."""
+    value = "" if body.get(key) is None else body[key]
+    if not isinstance(value, str) or not is_storable(value):
+        raise Invalid(f"{key} must be text without NUL characters")
+    return value

@@ -16,6 +16,7 @@ from playforms.db.database import DatabaseFault
 from playforms.errors import Invalid, PlayformsError, Unavailable
 from playforms.instance import Instance
 from playforms.server.gate import API, Gate
+from playforms.server.refusals import Refusals
 from playforms.web import pages
 from playforms.web.errors import error_page
 
@@ -31,7 +32,7 @@ def create_api(instance: Instance | None) -> FastAPI:
         strict_content_type=False,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.instance = instance
+    app.state.instance, app.state.refusals = instance, Refusals()
     for router in _routers(routes):
         app.include_router(router, prefix=API)
     for router in _routers(pages):
@@ -52,6 +53,7 @@ def _routers(package: ModuleType) -> Iterator[APIRouter]:
 
 def _answer(request: Request, failure: Exception) -> Response:
     error = _as_ours(failure)
+    request.app.state.refusals.note(request, error)
     is_api = request.scope["path"].startswith("/api/")
     response = envelopes.error(error) if is_api else error_page(request, error)
     response.headers.update(error.headers)

@@ -37,6 +37,7 @@ failures = sa.Table(
     sa.Column("failed_at", UtcTime),
     *(sa.Column(name, sa.Text) for name in ("target", "reason")),
     sa.Column("job_id", sa.BigInteger),
+    info={"transient": True},
 )
 
 
@@ -73,19 +74,26 @@ class Notifications:
         general = self._store.get(General).record
         if general.url and message.job_id is not None:
             message = replace(message, link=f"{general.url.rstrip('/')}/jobs/{message.job_id}")
-        channel = self._channel(target)
-        if channel and channel.type != "mail":
-            self._post(channel, message)
-        else:
-            from playforms.integrations.notifications import mail
-
-            relay = self._relay(channel) if channel else relay_of(general)
-            if refused := mail.send(relay, target.recipients, message):
-                # The others have it, so trying again would send it to them twice.
-                self.record_failure(target, message, f"Refused: {', '.join(refused)}")
-                return
+        if refused := self.send(self._channel(target), target.recipients, message):
+            # The others have it, so trying again would send it to them twice.
+            self.record_failure(target, message, f"Refused: {', '.join(refused)}")
+            return
         with self._store.database.write() as connection:
             connection.execute(failures.delete().where(failures.c.target == str(target)))
+
+    def send(
+        self, channel: Channel | None, recipients: tuple[str, ...], message: Message
+    ) -> list[str]:
+        """With no channel, by the mail settings. Returns the recipients that were refused."""
+        from playforms.integrations.notifications import mail
+
+        if channel is None:
+            return mail.send(relay_of(self._store.get(General).record), recipients, message)
+        require_supported(self._store, channel)
+        if channel.type == "mail":
+            return mail.send(self._relay(channel), recipients, message)
+        self._post(channel, message)
+        return []
 
     def record_failure(self, target: Target, message: Message, reason: str) -> None:
         log.error("A notification of job %s did not reach %s: %s", message.job_id, target, reason)
@@ -113,7 +121,6 @@ class Notifications:
             channel = active.record
         if not channel.enabled:
             raise PlayformsError(f"The notification channel '{channel.name}' is disabled")
-        require_supported(self._store, channel)
         return channel
 
     def _relay(self, channel: Channel) -> "Relay":
