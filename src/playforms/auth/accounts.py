@@ -73,7 +73,7 @@ class Accounts:
         return self.check_password(username, password)
 
     def remember(self, account: Account) -> None:
-        """Keep what the directory or a provider says. It holds for the user's other sessions too."""
+        """Keep what the directory or a provider says. It holds for all the user's sessions."""
         who = account.principal
         facts = asdict(who) | {"groups": list(who.groups), "aliases": list(who.aliases)}
         row = {"subject": account.stamp, "facts": facts, "checked_at": now()}
