@@ -15,6 +15,7 @@ from playforms.resources.editor import Editor
 from playforms.resources.store import Store
 from playforms.seed.seeder import Seeder
 from playforms.settings import Settings
+from playforms.transfer.backups import Backups
 
 
 class Instance:
@@ -31,9 +32,21 @@ class Instance:
         self.auth = Auth(settings, store, lambda: self.forms.site().config.roles)
         self.jobs = Jobs(settings, store, self.repositories, self.credentials, self.forms)
         self.seeder = Seeder(settings, store, self.repositories)
+        self.backups = Backups(settings, database, after_restore=self._apply_seed_again)
         # In the order in which their background tasks start.
-        self.services = (self.seeder, self.repositories, self.auth, self.forms, self.jobs)
+        self.services = (
+            self.seeder,
+            self.repositories,
+            self.auth,
+            self.forms,
+            self.jobs,
+            self.backups,
+        )
         self.started_at: datetime = now()
         self.is_stopping = False
         # The background tasks that this process runs.
         self.tasks: list[Periodic] = []
+
+    def _apply_seed_again(self) -> None:
+        if self.seeder.path:
+            self.seeder.reload("restore")

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 # Raise it only in a release whose data the one before cannot read.
 FORMAT = 1
+LOCK = "schema"
 
 
 @dataclass(frozen=True)
@@ -68,28 +69,34 @@ def find_gaps(connection: sa.Connection) -> Gaps:
 
 def ensure(database: Database, *, may_create: bool) -> list[str]:
     """Add what is missing, all or nothing, and name what was patched. Nothing is ever dropped."""
-    with database.write(lock="schema") as connection:
-        gaps = find_gaps(connection)
-        if gaps.is_empty_database and not may_create:
-            raise PlayformsError(
-                "The database has no Playforms tables and ALLOW_SCHEMA_CREATION is off",
-                "run `playforms db init`, or set ALLOW_SCHEMA_CREATION=1",
-            )
-        stored_format = None if facts in gaps.tables else get_fact(connection, "format")
-        refuse_newer(stored_format)
-        metadata.create_all(connection, gaps.tables, checkfirst=False)
-        for column in gaps.columns:
-            _add_column(connection, column)
-        for index in gaps.indexes:
-            index.create(connection)
-        if stored_format != FORMAT:
-            set_fact(connection, "format", FORMAT)
+    with database.write(lock=LOCK) as connection:
+        gaps = fill_gaps(connection, may_create=may_create)
     if gaps.is_empty_database:
         log.info("Created the database schema")
         return []
     for name in gaps.names:
         log.warning("Schema patched: added %s", name)
     return gaps.names
+
+
+def fill_gaps(connection: sa.Connection, *, may_create: bool) -> Gaps:
+    """As `ensure`, in the caller's transaction, which holds `LOCK`."""
+    gaps = find_gaps(connection)
+    if gaps.is_empty_database and not may_create:
+        raise PlayformsError(
+            "The database has no Playforms tables and ALLOW_SCHEMA_CREATION is off",
+            "run `playforms db init`, or set ALLOW_SCHEMA_CREATION=1",
+        )
+    stored_format = None if facts in gaps.tables else get_fact(connection, "format")
+    refuse_newer(stored_format)
+    metadata.create_all(connection, gaps.tables, checkfirst=False)
+    for column in gaps.columns:
+        _add_column(connection, column)
+    for index in gaps.indexes:
+        index.create(connection)
+    if stored_format != FORMAT:
+        set_fact(connection, "format", FORMAT)
+    return gaps
 
 
 def refuse_newer(stored_format: int | None) -> None:

@@ -1,0 +1,1 @@
+"""Moving data in and out: backup, restore, and import from AnsibleForms."""
