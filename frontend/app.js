@@ -1,5 +1,6 @@
 import "htmx.org";
 import "./lib/time.js";
+import "./lib/admin.js";
 import { csrf, on, remember, toast } from "./lib/page.js";
 
 const root = document.documentElement;
@@ -19,6 +20,14 @@ document.addEventListener("htmx:error", ({ detail }) => {
   if (detail.error instanceof TypeError) toast(words.offline);
 });
 
+// What the page before this one did is said once, and not again on a reload.
+if (words.done) {
+  toast(words.done, "green");
+  const address = new URL(location);
+  address.searchParams.delete("done");
+  history.replaceState(history.state, "", address);
+}
+
 function closeMenus(except) {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
     if (!menu.contains(except)) menu.open = false;
@@ -35,6 +44,9 @@ on("keydown", "details.menu[open]", (menu, event) => {
 
 on("change", "[data-preference]", ({ dataset: { preference }, value }) => {
   remember(preference, value);
+  for (const twin of document.querySelectorAll(`[data-preference=${preference}]`)) {
+    twin.checked = twin.value === value;
+  }
   if (preference === "theme") root.dataset.bsTheme = value;
   if (preference === "view") root.dataset.view = value;
   if (preference === "language") location.assign(location.href.split("#")[0]);
@@ -59,4 +71,8 @@ document.addEventListener("keydown", (event) => {
   if (event.key !== "/" || !search || event.target.closest("input, textarea, select")) return;
   event.preventDefault();
   search.focus();
+});
+
+on("click", ".side-toggle", (button) => {
+  button.setAttribute("aria-expanded", button.getAttribute("aria-expanded") === "false");
 });

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field
 from functools import cache
-from hashlib import sha256
 from typing import Any
 
 from playforms.api.access import Visit
@@ -13,7 +12,7 @@ from playforms.db.tables import now
 from playforms.resources.kinds.appearance import AppName, Defaults, Icon, Label, Links, Logo
 from playforms.resources.kinds.notices import Announcement
 from playforms.resources.store import Store
-from playforms.web import assets, colours, i18n
+from playforms.web import assets, colours, i18n, images
 
 _HEX_COLOUR = re.compile(r"#([0-9a-f]{3}){1,2}", re.IGNORECASE)
 
@@ -24,14 +23,14 @@ class Appearance:
     defaults: Defaults = field(default_factory=Defaults)
     # The `data:` URIs of "logo" and "icon", where they are not the bundled one.
     images: dict[str, str] = field(default_factory=dict)
-    addresses: dict[str, str] = field(default_factory=dict)
     labels: list[Label] = field(default_factory=list)
     # Each top link, with the links under it.
     links: list[tuple[dict[str, Any], list[dict[str, Any]]]] = field(default_factory=list)
     announcements: list[Announcement] = field(default_factory=list)
 
     def image(self, name: str) -> str:
-        return self.addresses.get(name) or assets.address("logo.svg")
+        uri = self.images.get(name)
+        return f"/images/{name}?v={images.version(uri)}" if uri else assets.address("logo.svg")
 
     @property
     def zone(self) -> str:
@@ -87,17 +86,11 @@ def _remembered(store: Store) -> Remembered[Appearance]:
 
 
 def _load(store: Store) -> Appearance:
-    images = {"logo": store.get(Logo).record.logo, "icon": store.get(Icon).record.icon}
     labels = [stored.record for stored in store.all(Label) if stored.record.enabled]
     return Appearance(
         store.get(AppName).record.app_name or Appearance.name,
         store.get(Defaults).record,
-        images,
-        {
-            name: f"/images/{name}?v={sha256(uri.encode()).hexdigest()[:10]}"
-            for name, uri in images.items()
-            if uri
-        },
+        {"logo": store.get(Logo).record.logo, "icon": store.get(Icon).record.icon},
         sorted(labels, key=lambda label: label.position),
         _menus(store.get(Links).record.header_links),
         [each.record for each in store.all(Announcement) if each.record.is_shown(now())],

@@ -1,22 +1,22 @@
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from fastapi import Request, Response
 from fastapi.responses import PlainTextResponse
 
-from playforms.api.access import COOKIE, Call, Visit
+from playforms.api.access import Visit
 from playforms.errors import PlayformsError, Unauthorized
-from playforms.web.render import page, redirect, translator
+from playforms.web.render import page, recognize, redirect, translator
 
 
 def error_page(request: Request, error: PlayformsError) -> Response:
     visit = Visit(request.app.state.instance, request)
     if isinstance(error, Unauthorized):
         return _detour(visit, "/login")
+    if error.code == "disclaimer_required":
+        return _detour(visit, "/disclaimer")
     if "hx-request" in request.headers:
         return PlainTextResponse(explain(visit, error), error.status, {"hx-reswap": "none"})
-    if user := visit.instance.auth.sessions.peek(request.cookies.get(COOKIE, ""), "cookie"):
-        visit = Call(visit.instance, request, user)
-    return page(visit, "error.html", error.status, error=error)
+    return page(recognize(visit), "error.html", error.status, error=error)
 
 
 def explain(visit: Visit, error: PlayformsError) -> str:
@@ -30,6 +30,6 @@ def _detour(visit: Visit, path: str) -> Response:
     request = visit.request
     if "hx-request" in request.headers:
         return Response(status_code=204, headers={"hx-refresh": "true"})
-    here = f"{request.url.path}?{request.url.query}".rstrip("?")
+    here = f"{quote(request.scope['path'])}?{request.url.query}".rstrip("?")
     wanted = here if request.method == "GET" else "/"
     return redirect(visit, path if wanted == "/" else f"{path}?{urlencode({'next': wanted})}")

@@ -1,5 +1,6 @@
 """Languages. English is in the source; each other one is all the `.po` files of its folder."""
 
+import re
 from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from io import BytesIO
@@ -7,6 +8,7 @@ from pathlib import Path
 
 LOCALES = Path(__file__).with_name("locales")
 LANGUAGES = {"en": "English", "fr": "Français"}
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
 def N_(text: str) -> str:
@@ -18,6 +20,20 @@ def choose(*wishes: str) -> str:
     """The first language that we have. A wish may be a whole Accept-Language header."""
     tags = (tag.strip()[:2].lower() for wish in wishes for tag in wish.split(","))
     return next((tag for tag in tags if tag in LANGUAGES), "en")
+
+
+def translate(language: str, text: str) -> str:
+    """Also text that a service has put numbers in: its entry has `#` for each, in order."""
+    # To gettext, the empty text means the header of the catalog.
+    if not text:
+        return ""
+    gettext = translations(language).gettext
+    if (translated := gettext(text)) != text:
+        return translated
+    pattern, numbers = _NUMBER.sub("#", text), iter(_NUMBER.findall(text))
+    if (translated := gettext(pattern)) == pattern:
+        return text
+    return re.sub("#", lambda _: next(numbers, "#"), translated)
 
 
 @cache

@@ -1,9 +1,10 @@
 """Markdown and HTML that an author wrote, made safe to put in a page."""
 
+import re
 from functools import cache
 from typing import TYPE_CHECKING
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from playforms.web import colours
 
@@ -25,6 +26,11 @@ def sanitize(html: object) -> Markup:
 
 def markdown(text: object) -> Markup:
     return sanitize(_parser().render("" if text is None else str(text)))
+
+
+def code_spans(text: str) -> Markup:
+    """Our own short descriptions, whose only markup is `code`."""
+    return Markup(re.sub(r"`([^`]*)`", r"<code>\1</code>", escape(text)))
 
 
 @cache

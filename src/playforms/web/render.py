@@ -1,9 +1,10 @@
 """Turns a template into a page, or into a part of one."""
 
 import gzip
+import json
 from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,9 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from playforms import __version__
 from playforms.api.access import COOKIE, Call, Visit
-from playforms.web import assets, colours, i18n, markup
+from playforms.errors import PlayformsError
+from playforms.web import assets, colours, i18n, images, markup
+from playforms.web.admin import controls, menu
 from playforms.web.appearance import appearance, preferences
 from playforms.web.settings import web_settings
 
@@ -42,6 +45,7 @@ def text(visit: Visit, template: str, **values: Any) -> str:
     common = {
         "base": visit.instance.settings.prefix,
         "path": visit.request.scope["path"],
+        "done": visit.request.query_params.get("done"),
         "user": visit.user if isinstance(visit, Call) else None,
         "csrf": visit.instance.auth.sessions.csrf_token(visit.request.cookies.get(COOKIE, "")),
         "look": look,
@@ -65,14 +69,23 @@ def redirect(visit: Visit, path: str) -> Response:
     return RedirectResponse(address, 303)
 
 
+def recognize(visit: Visit) -> Visit:
+    """With its user, if it has one: for the header of a page that anyone may see."""
+    try:
+        cookie = visit.request.cookies.get(COOKIE, "")
+        user = visit.instance.auth.sessions.identify(cookie, "cookie")
+    except PlayformsError:
+        return visit
+    return Call(visit.instance, visit.request, user)
+
+
 def translator(visit: Visit) -> Callable[[str], str]:
     """Name the result `_`, so that its texts are found."""
     return _translator(preferences(visit, appearance(visit)).language)
 
 
 def _translator(language: str) -> Callable[[str], str]:
-    # To gettext, the empty text means the header of the catalog.
-    return lambda text: text and i18n.translations(language).gettext(text)
+    return partial(i18n.translate, language)
 
 
 def _may_compress(visit: Visit) -> bool:
@@ -80,6 +93,13 @@ def _may_compress(visit: Visit) -> bool:
     headers = visit.request.headers
     is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
     return "gzip" in headers.get("accept-encoding", "") and not is_foreign
+
+
+def _is_iso_time(value: object) -> bool:
+    try:
+        return isinstance(value, str) and value[10:11] == "T" and bool(_moment(value))
+    except (ValueError, OverflowError):
+        return False
 
 
 def _moment(value: datetime | str) -> datetime:
@@ -107,6 +127,7 @@ def _templates(language: str) -> "Environment":
         "icon": assets.icon,
         "asset": assets.address,
         "languages": [(tag, name, "") for tag, name in i18n.LANGUAGES.items()],
+        "admin_menu": menu.menu_for,
         "version": __version__,
         "web": web_settings(),
     }
@@ -116,6 +137,13 @@ def _templates(language: str) -> "Environment":
         "tone": colours.tone,
         "classes": colours.classes,
         "moment": _moment,
+        "image_version": images.version,
         "translate": _translator(language),
+        "code_spans": lambda text: markup.code_spans(_translator(language)(text)),
+        "upper_first": lambda text: text[:1].upper() + text[1:],
+        "as_json": partial(json.dumps, ensure_ascii=False),
+        "label": lambda name: _translator(language)(controls.label(name)),
     }
+    environment.tests["own_path"] = lambda url: url[:1] == "/" and url[:2] != "//"
+    environment.tests["iso_time"] = _is_iso_time
     return environment

@@ -1,12 +1,11 @@
 """Styles, scripts and images. Their addresses change with their content."""
 
-from base64 import b64decode
-
 from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse
 
 from playforms.api.access import Anyone
 from playforms.errors import NotFound
+from playforms.web import images
 from playforms.web.appearance import appearance
 from playforms.web.assets import STATIC, served
 
@@ -28,9 +27,4 @@ async def static_file(visit: Anyone, name: str) -> FileResponse:
 
 @router.get("/images/{name}")
 def image(visit: Anyone, name: str) -> Response:
-    head, _, content = appearance(visit).images.get(name, "").partition(";base64,")
-    if not content:
-        raise NotFound("Not Found")
-    # An SVG that is opened by itself is a document, and could run a script.
-    headers = _FOR_EVER | {"content-security-policy": "sandbox; script-src 'none'"}
-    return Response(b64decode(content), headers=headers, media_type=head.removeprefix("data:"))
+    return images.respond(appearance(visit).images.get(name, ""))

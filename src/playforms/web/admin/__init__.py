@@ -1,0 +1,1 @@
+"""What the admin pages derive from the declarations."""
