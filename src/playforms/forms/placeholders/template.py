@@ -45,7 +45,7 @@ class Placeholder:
         if self.follows_path(value):
             data = _follow(value.data, self.path)
         else:
-            data = _pick(value.data, self.column or value.column)
+            data = pick(value.data, self.column or value.column)
         if data is value.data:
             return value
         secrets = value.secrets and value.secrets.intersection(leaves(data))
@@ -70,7 +70,12 @@ class Filled:
 
     def piece(self, index: int) -> Piece:
         value = self.values[index]
-        return Piece(as_text(value.data), value.origin, name=self.names[index])
+        is_data = not isinstance(value.data, str)
+        return Piece(as_text(value.data), value.origin, name=self.names[index], is_data=is_data)
+
+    def traced(self, index: int) -> list[Piece]:
+        """The value's text, split by who wrote it where that is known."""
+        return list(self.values[index].pieces) or [self.piece(index)]
 
     def pieces(self) -> list[Piece]:
         pieces = [Piece(self.texts[0], fixed=True)]
@@ -148,7 +153,7 @@ class Template:
             parts.append(Piece(fixed, Origin.OUTSIDE))
             markup += fixed
             if index < len(filled.values):
-                parts += filled.values[index].pieces or [filled.piece(index)]
+                parts += filled.traced(index)
                 markup += markup_of(filled.values[index])
         return Value(text, filled.origin, secrets=secrets, pieces=tuple(parts), markup=markup)
 
@@ -194,7 +199,8 @@ def _follow(data: Any, path: list[int | str]) -> Any:
     return data
 
 
-def _pick(data: Any, column: str) -> Any:
+def pick(data: Any, column: str) -> Any:
+    """A record's column (or its first), that column of each record in a list, or a scalar."""
     if isinstance(data, list):
         return [_cell(row, column) for row in data]
     data = _cell(data, column) if data != {} else UNDEFINED

@@ -17,6 +17,7 @@ from playforms.errors import Invalid
 MASK = "********"
 NUMERIC = re.compile(r"\s*([+-]?)0*([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?\s*", re.ASCII)
 _LONGEST_NUMBER = 400
+KEYWORDS = ("true", "false", "null")
 
 
 class ExpressionError(Invalid):
@@ -57,6 +58,8 @@ class Piece(NamedTuple):
     fixed: bool = False
     name: str = ""
     url_encoded: bool = False
+    # Whether it is the JSON of a list, a record or a boolean, and not a text.
+    is_data: bool = False
 
     @property
     def label(self) -> str:
@@ -133,6 +136,10 @@ def leaves(data: Any, *, keys: bool = True) -> Iterator[str | float]:
             pending += item
         elif isinstance(item, str | int | float) and not isinstance(item, bool):
             yield item
+
+
+def unsafe(piece: Piece, place: str, advice: str = "") -> ExpressionError:
+    return ExpressionError(f"{piece.label} cannot be placed safely {place}", advice or None)
 
 
 def number_in(text: str) -> str | None:
