@@ -8,6 +8,7 @@ from playforms.db.database import Database
 from playforms.db.tables import now
 from playforms.forms.service import Forms
 from playforms.integrations.credentials import Credentials
+from playforms.integrations.notifications.service import Notifications
 from playforms.integrations.repositories import Repositories
 from playforms.jobs.service import Jobs
 from playforms.periodic import Periodic
@@ -27,6 +28,7 @@ class Instance:
         self.store = store = Store(database, keys.unlock(database, settings))
         self.editor = Editor(store)
         self.credentials = Credentials(store)
+        self.notifications = Notifications(store, self.credentials)
         self.repositories = Repositories(settings, store, self.credentials)
         self.forms = Forms(settings, store, self.repositories, self.credentials)
         self.auth = Auth(settings, store, lambda: self.forms.site().config.roles)
