@@ -32,7 +32,15 @@ class Instance:
         self.repositories = Repositories(settings, store, self.credentials)
         self.forms = Forms(settings, store, self.repositories, self.credentials)
         self.auth = Auth(settings, store, lambda: self.forms.site().config.roles)
-        self.jobs = Jobs(settings, store, self.repositories, self.credentials, self.forms)
+        self.jobs = Jobs(
+            settings,
+            store,
+            self.repositories,
+            self.credentials,
+            self.notifications,
+            self.forms,
+            self.auth.accounts.identify,
+        )
         self.seeder = Seeder(settings, store, self.repositories)
         self.backups = Backups(settings, database, after_restore=self._apply_seed_again)
         # In the order in which their background tasks start.
@@ -45,7 +53,7 @@ class Instance:
             self.backups,
         )
         self.started_at: datetime = now()
-        self.is_stopping = False
+        self.is_stopping = self.has_drained = False
         # The background tasks that this process runs.
         self.tasks: list[Periodic] = []
 

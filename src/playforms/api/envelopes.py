@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 import orjson
-from fastapi import Depends, Path, Request, Response
+from fastapi import Depends, Path, Query, Request, Response
 
 from playforms.errors import BadRequest, PlayformsError
 
@@ -11,6 +11,8 @@ from playforms.errors import BadRequest, PlayformsError
 _KEYS = orjson.OPT_NON_STR_KEYS
 
 Id = Annotated[int, Path(ge=1, lt=2**63)]
+# A parameter that goes into a query; PostgreSQL takes no NUL.
+Text = Annotated[str, Query(max_length=500, pattern=r"^[^\x00]*$")]
 
 
 class Json(Response):

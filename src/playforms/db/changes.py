@@ -22,6 +22,8 @@ _FRESH_SECONDS = 0.5
 class Changes(ABC):
     def __init__(self) -> None:
         self._seen = 0
+        # Each is called, on another thread, with what another process has told.
+        self.listeners: list[Callable[[str], None]] = []
 
     def stamp(self) -> Hashable:
         """Differs after any announced write, and twice a second. Cheap enough for the loop."""
@@ -29,6 +31,10 @@ class Changes(ABC):
 
     def committed(self) -> None:
         self._seen += 1
+
+    def tell(self, connection: sa.Connection, news: str) -> None:
+        """Reaches other processes at commit, where the database can. It may be lost."""
+        return
 
     @abstractmethod
     def announce(self, connection: sa.Connection) -> None: ...
@@ -74,7 +80,10 @@ class PostgresChanges(Changes):
         self._started = threading.Lock()
 
     def announce(self, connection: sa.Connection) -> None:
-        connection.exec_driver_sql(f"NOTIFY {_CHANNEL}")
+        self.tell(connection, "")
+
+    def tell(self, connection: sa.Connection, news: str) -> None:
+        connection.execute(sa.select(sa.func.pg_notify(_CHANNEL, news)))
 
     def _revision(self) -> Hashable:
         if self._started.acquire(blocking=False):
@@ -88,8 +97,11 @@ class PostgresChanges(Changes):
             with suppress(psycopg.Error), psycopg.connect(self._address, autocommit=True) as line:
                 line.execute(f"LISTEN {_CHANNEL}")
                 while not self._closed.is_set():
-                    for _ in line.notifies(timeout=1):
-                        self.committed()
+                    for news in line.notifies(timeout=1):
+                        if not news.payload:
+                            self.committed()
+                        for listener in self.listeners if news.payload else ():
+                            listener(news.payload)
             self._closed.wait(1)
 
     def close(self) -> None:

@@ -42,7 +42,7 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
-        with _translated(), self.engine.connect() as connection:
+        with translated(), self.engine.connect() as connection:
             yield connection
 
     @contextmanager
@@ -52,7 +52,7 @@ class Database:
         Transactions with the same `lock` take turns, across processes. With `announce`, every
         process drops what it remembers (see `Remembered`).
         """
-        with _translated(), self.engine.begin() as connection:
+        with translated(), self.engine.begin() as connection:
             if self.is_sqlite:
                 # Otherwise DDL survives a rollback, and a read-then-write fails as "locked".
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -88,7 +88,7 @@ class Database:
 
 
 @contextmanager
-def _translated() -> Iterator[None]:
+def translated() -> Iterator[None]:
     try:
         yield
     except (DBAPIError, sa.exc.TimeoutError) as error:

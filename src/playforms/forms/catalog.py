@@ -1,18 +1,17 @@
 """The forms and config in force. A file is parsed when it changes, not per request."""
 
 import base64
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from playforms import yaml12
-from playforms.auth.roles import Identity
 from playforms.db.changes import Remembered
 from playforms.db.database import Database, DatabaseFault
 from playforms.db.tables import get_fact, set_fact
-from playforms.errors import Forbidden, NotFound, Position, Problem
-from playforms.forms.definition import Config, Form
+from playforms.errors import Position, Problem
+from playforms.forms.definition import Config
 from playforms.forms.files import Parsed, form_files, parse
 from playforms.forms.settings import FormSettings
+from playforms.forms.site import Site, assemble
 from playforms.integrations.repositories import Repositories
 from playforms.settings import Settings
 
@@ -22,25 +21,6 @@ roles: [{name: admin, groups: [local/admins]}, {name: public, groups: []}]
 """
 _LAST_GOOD = "last_good_config"
 _CONFIG_PARTS = ("roles", "categories", "constants")
-
-
-@dataclass(frozen=True, eq=False)
-class Site:
-    config: Config
-    # In the order of their tiles.
-    forms: dict[str, Form]
-    errors: list[Problem] = field(default_factory=list)
-    warnings: list[Problem] = field(default_factory=list)
-
-    def visible_to(self, user: Identity) -> list[Form]:
-        return [form for form in self.forms.values() if user.has_any(form.roles)]
-
-    def open(self, name: str, user: Identity) -> Form:
-        if (form := self.forms.get(name)) is None:
-            raise NotFound(f"No form named '{name}'")
-        if not user.has_any(form.roles):
-            raise Forbidden("No access", f"You do not have access to the form '{name}'")
-        return form
 
 
 class Catalog:
@@ -67,22 +47,31 @@ class Catalog:
                 raise
             return self._built[2]
         files = [each for good, current in configs.values() for each in (good, current)]
-        for folder in folders:
-            files += [
-                self._read(path, str(path.relative_to(folder))) for path in form_files(folder)
-            ]
+        for folder, repository in folders:
+            for path in form_files(folder):
+                files.append(self._read(path, str(path.relative_to(folder))))
+                files[-1].repository = repository
         identities = [id(each) for each in files]
         if self._built is None or self._built[0] != identities:
             parts = {part: getattr(good.config, part) for part, (good, _) in configs.items()}
             unique = list({id(each): each for each in files}.values())
-            self._built = (identities, files, _site(Config.model_construct(**parts), unique))
+            self._built = (identities, files, assemble(Config.model_construct(**parts), unique))
             self._parsed = {p: kept for p, kept in self._parsed.items() if p.exists()}
         return self._built[2]
 
-    def _form_folders(self) -> list[Path]:
-        if names := self._repositories.used_for("use_for_forms"):
-            return [self._repositories.folder(name, "forms") for name in names]
-        return [self._form_settings.forms_folder_path or self._settings.data_dir / "forms"]
+    def vars_folder(self) -> Path:
+        if names := self._repositories.used_for("use_for_vars_files"):
+            return self._repositories.folder(names[0], "vars")
+        return self._form_settings.vars_files_path or self._settings.data_dir / "vars"
+
+    def _form_folders(self) -> list[tuple[Path, dict[str, str]]]:
+        """Each with the repository that it is in."""
+        repositories = self._repositories
+        own = self._form_settings.forms_folder_path or self._settings.data_dir / "forms"
+        return [
+            (repositories.folder(n, "forms"), {"name": n, "path": str(repositories.clones.tree(n))})
+            for n in repositories.used_for("use_for_forms")
+        ] or [(own, {})]
 
     def _config_path(self, part: str) -> Path | None:
         used_for, tree = self._repositories.used_for, self._repositories.clones.tree
@@ -103,7 +92,7 @@ class Catalog:
     def _config(self, part: str) -> tuple[Parsed, Parsed]:
         """The config in force for this part, and what its file gives now."""
         path = self._config_path(part)
-        current = self._read(path, path.name, is_config=True) if path else _STARTER
+        current = self._read(path, path.name, is_config=True) if path else STARTER
         fact = f"{_LAST_GOOD}_{part}"
         if current.config and self._last_good.get(part) is not current:
             self._last_good[part] = current
@@ -115,7 +104,7 @@ class Catalog:
             with self._database.read() as connection:
                 data = base64.b64decode(get_fact(connection, fact) or "")
             kept = parse(data, "config.yaml", self._settings.yaml_limits, is_config=True)
-            self._last_good[part] = kept if kept.config else _STARTER
+            self._last_good[part] = kept if kept.config else STARTER
         return self._last_good[part], current
 
     def _read(self, path: Path, name: str, *, is_config: bool = False) -> Parsed:
@@ -141,15 +130,4 @@ class Catalog:
         return self._parsed[path][1]
 
 
-def _site(config: Config, files: list[Parsed]) -> Site:
-    forms: dict[str, Form] = {}
-    warnings = [problem for file in files for problem in file.warnings]
-    for form, position in (entry for file in files for entry in file.forms):
-        if forms.setdefault(form.name, form) is not form:
-            warnings.append(Problem(position, f"an earlier form is named '{form.name}' too"))
-    tiles = sorted(forms.values(), key=lambda form: (form.order, form.name.casefold()))
-    errors = [problem for file in files for problem in file.errors]
-    return Site(config, {form.name: form for form in tiles}, errors, warnings)
-
-
-_STARTER = parse(STARTER_CONFIG, "config.yaml", yaml12.Limits(), is_config=True)
+STARTER = parse(STARTER_CONFIG, "config.yaml", yaml12.Limits(), is_config=True)

@@ -185,6 +185,11 @@ class FormField(Definition):
         return self.type in ("expression", "html")
 
     @property
+    def is_markup(self) -> bool:
+        """Its `expression` is HTML with placeholders, and not JavaScript."""
+        return self.type == "html" and self.expression.lstrip().startswith("<")
+
+    @property
     def is_choice(self) -> bool:
         return self.type in ("enum", "radio")
 

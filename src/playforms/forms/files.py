@@ -1,6 +1,7 @@
 """Reads form files and the base config into definitions, with every problem and its place."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 from playforms import yaml12
 from playforms.errors import Position, Problem, suggest
+from playforms.forms import coherence
+from playforms.forms.blueprint import Place
 from playforms.forms.definition import Config, Form
 from playforms.forms.fields import Definition
 from playforms.yaml12 import Document, KeyPath
@@ -17,7 +20,14 @@ from playforms.yaml12 import Document, KeyPath
 D = TypeVar("D", bound=Definition)
 
 # A key that looks like one of these is a guard that would silently be lost.
-_GUARDS = ("approval", "roles", "required", "regex", "noOutput")
+_GUARDS = (
+    "abortable", "allowDelete", "allowInsert", "allowRelaunch", "approval", "check",
+    "disableRelaunch", "hide", "ifExtraVar", "limit", "maxLength", "maxSize", "maxValue",
+    "minLength", "minSize", "minValue", "noOutput", "notIn", "readonly", "readonlyColumns", "regex",
+    "required", "roles", "sameAs", "validIf", "validIfNot",
+)  # fmt: skip
+_KINDS = {"'fields'": "field", "'tableFields'": "column", "'steps'": "step", "'roles'": "role"}
+_YTT = re.compile(rb"(?m)(?:^[ \t]*|[:-] )#@ ?(?:load\(|def |if |for |data\.values\b)")
 
 
 @dataclass
@@ -28,7 +38,9 @@ class Parsed:
     data: bytes = b""
     is_config: bool = False
     config: Config | None = None
-    forms: list[tuple[Form, Position]] = field(default_factory=list)
+    forms: list[tuple[Form, Place]] = field(default_factory=list)
+    # The name and folder of the clone that it is in.
+    repository: dict[str, str] = field(default_factory=dict)
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 
@@ -52,6 +64,10 @@ def parse(data: bytes, name: str, limits: yaml12.Limits, *, is_config: bool) -> 
         document = Document(data, name, limits)
     except yaml12.YamlError as error:
         return Parsed(is_config=is_config, errors=[error.problem])
+    if template := _YTT.search(data):
+        position = Position(name, data.count(b"\n", 0, template.start()) + 1)
+        problem = Problem(position, "ytt is not supported", "render the file with ytt first")
+        return Parsed(is_config=is_config, errors=[problem])
     entries: list[tuple[KeyPath, Any]] = []
     if is_config:
         parsed.config = _validate(Config, document, (), document.value, parsed)
@@ -62,8 +78,13 @@ def parse(data: bytes, name: str, limits: yaml12.Limits, *, is_config: bool) -> 
     elif document.value is not None:
         entries = [((), document.value)]
     for path, entry in entries:
-        if form := _validate(Form, document, path, entry, parsed):
-            parsed.forms.append((form, Position(name)))
+        named = entry | {"source": name} if isinstance(entry, dict) else entry
+        if form := _validate(Form, document, path, named, parsed):
+            place = Place(document, path)
+            errors = list(coherence.errors(form, place))
+            parsed.errors += errors
+            parsed.warnings += coherence.warnings(form, place)
+            parsed.forms += [] if errors else [(form, place)]
     return parsed
 
 
@@ -73,10 +94,15 @@ def _validate(
     try:
         definition = model.model_validate(data)
     except ValidationError as error:
+        # A key that takes several shapes fails once for each; the first says enough.
+        by_place: dict[Position, Problem] = {}
         for each in error.errors():
-            where = ".".join(map(str, each["loc"])) or "the file"
             position = document.locate((*path, *each["loc"]))
-            parsed.errors.append(Problem(position, f"{where}: {each['msg']}"))
+            subject = _subject(data, each["loc"], is_missing=each["type"] == "missing")
+            message = each["msg"].replace("Input should", "should").replace("Field required", "is missing")
+            key = position if each["type"] != "missing" else Position(subject)
+            by_place.setdefault(key, Problem(position, f"{subject} {message}"))
+        parsed.errors += by_place.values()
         return None
     is_safe = True
     for place, key, known in _unknown_keys(definition, path) if model is Form else ():
@@ -85,6 +111,22 @@ def _validate(
         (parsed.errors if weakens_guard else parsed.warnings).append(problem)
         is_safe &= not weakens_guard
     return definition if is_safe else None
+
+
+def _subject(data: Any, steps: KeyPath, *, is_missing: bool) -> str:
+    """Such as "form 'VM', field 'size': 'refresh'"."""
+    owners, key, kind = [], "the entry", "form"
+    for step in steps:
+        if isinstance(data, dict) and "name" in data and kind:
+            owners.append(f"{kind} '{data['name']}'")
+        kind = _KINDS.get(key, "") if isinstance(step, int) else ""
+        if isinstance(data, dict) and (step in data or is_missing):
+            key, data = f"'{step}'", data.get(step)
+        elif isinstance(data, list) and isinstance(step, int):
+            data = data[step]
+        else:
+            break
+    return f"{', '.join(owners)}: {key}" if owners else key
 
 
 def _unknown_keys(node: Any, path: KeyPath) -> Iterator[tuple[KeyPath, str, list[str]]]:

@@ -1,20 +1,30 @@
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from playforms.auth.roles import Identity
-from playforms.forms.catalog import Catalog, Site
+from playforms.errors import Invalid, NotFound, suggest
+from playforms.forms.catalog import Catalog
 from playforms.forms.definition import Form
-from playforms.forms.evaluation import evaluate
+from playforms.forms.drafts import Draft, DraftExpired, Drafts
+from playforms.forms.extravars import answers_from, build, check_given, paths_of
+from playforms.forms.filler import Filler
+from playforms.forms.presenting import Presenter
 from playforms.forms.settings import FormSettings
-from playforms.forms.submission import Submission, answers_from_extravars, submit
-from playforms.forms.uploads import Uploads
+from playforms.forms.site import Site
+from playforms.forms.sources.service import Sources
+from playforms.forms.submission import Submission, submission
+from playforms.forms.uploads import Uploads, owner_of
 from playforms.forms.view import OPTIONS_PER_PAGE, Edit, Evaluation, Options
 from playforms.integrations.credentials import Credentials
 from playforms.integrations.repositories import Repositories
 from playforms.periodic import Periodic
 from playforms.resources.store import Store
 from playforms.settings import Settings
+
+_LOCALE = re.compile(r"[a-zA-Z]{2,3}(-[a-zA-Z0-9]{1,8}){0,6}")
 
 
 class Forms:
@@ -23,28 +33,18 @@ class Forms:
     def __init__(
         self, settings: Settings, store: Store, repositories: Repositories, credentials: Credentials
     ) -> None:
-        self.settings = FormSettings.load()
-        self.catalog = Catalog(settings, self.settings, store.database, repositories)
-        self.uploads = Uploads(
-            store.database, settings.data_dir / "uploads", settings.upload_max_mb
+        own, database = FormSettings.load(), store.database
+        self.catalog = Catalog(settings, own, database, repositories)
+        self.uploads = Uploads(database, settings.data_dir / "uploads", settings.upload_max_mb)
+        self.sources = Sources(settings, store, credentials)
+        self.filler = Filler(
+            settings, own, self.sources, self.catalog.vars_folder, self.uploads.find
         )
-        self.mask = re.compile(self.settings.mask_extravars_regex, re.IGNORECASE)
+        self._drafts = Drafts(store, timedelta(seconds=own.form_draft_lifetime))
+        self._time_zone = settings.log_tz.key
 
     def site(self) -> Site:
         return self.catalog.site.get()
-
-    def open(
-        self,
-        form: Form,
-        user: Identity,
-        *,
-        prefill: Mapping[str, list[str]] | None = None,
-        answers: Mapping[str, Any] | None = None,
-        time_zone: str = "",
-        locale: str = "",
-    ) -> Evaluation:
-        """Start a draft. `prefill` is the URL's parameters; `answers` are stored or relaunched."""
-        raise NotImplementedError
 
     def evaluate(
         self,
@@ -54,16 +54,35 @@ class Forms:
         *,
         draft: str = "",
         edit: Edit | None = None,
+        prefill: Mapping[str, list[str]] | None = None,
         time_zone: str = "",
         locale: str = "",
     ) -> Evaluation:
-        """Add `answers`, by path, to the draft's. Send only what the user has just changed.
+        """Add `answers`, by path, to the draft's; without a draft, start one.
 
-        Text as HTML controls give it will do; a checkbox takes a boolean, "true" or "false"; a
-        table or list takes all its rows, as a list or as YAML text. Earlier answers that depended
-        on a changed one are dropped. Raises `DraftExpired` (409).
+        Text as HTML controls give it will do. Earlier answers that depended on a changed one are
+        dropped. `prefill` is an address's parameters. Raises `DraftExpired`.
         """
-        raise NotImplementedError
+        site = self.site()
+        earlier = self._earlier(site, form, user, draft, time_zone, locale)
+        earlier.prefill |= prefill or {}
+        filling, kept = self.filler.fill(site, form, user, earlier, answers, edit)
+        fingerprint = site.blueprints[form.name].fingerprint
+        draft = self._drafts.save(kept, earlier, owner_of(user), fingerprint)
+        presenter = Presenter(ZoneInfo(kept.time_zone), explains=user.may("showDebugButtons"))
+        section, pages = presenter.section(filling.sheet), presenter.pages(filling)
+        so_far = submission(filling, build(filling), {}, self.filler.mask)
+        return Evaluation(
+            form,
+            draft,
+            section,
+            pages,
+            presenter.fields,
+            {cell.path: cell.errors for _, cell in filling.every_cell() if cell.errors},
+            so_far.masked_extravars if user.may("showExtravars") else None,
+            presenter.all_answers(filling),
+            [view.diagnostic for view in presenter.fields.values() if view.diagnostic],
+        )
 
     def options(
         self,
@@ -76,7 +95,13 @@ class Forms:
         offset: int = 0,
         limit: int = OPTIONS_PER_PAGE,
     ) -> Options:
-        raise NotImplementedError
+        site = self.site()
+        filling, _ = self.filler.fill(site, form, user, self._earlier(site, form, user, draft), {})
+        cells = {cell.path: cell for _, cell in filling.every_cell()}
+        is_hidden = any(c.field.hide and f"{path}/".startswith(f"{p}/") for p, c in cells.items())
+        if is_hidden or not (cell := cells.get(path)) or not cell.choices:
+            raise NotFound("The form shows no such field with options")
+        return cell.choices.page(cell.selected, search, offset, limit)
 
     def submit(
         self,
@@ -86,14 +111,59 @@ class Forms:
         *,
         extravars: Mapping[str, Any] | None = None,
         draft: str = "",
+        time_zone: str = "",
     ) -> Submission:
         """Check the answers, or with none the `extravars` that they would have produced."""
-        if answers is None:
-            answers = answers_from_extravars(form, extravars or {})
-        return submit(form, evaluate(form, answers), self.mask)
+        site = self.site()
+        earlier = self._earlier(site, form, user, draft, time_zone)
+        by_result = answers is None and not draft
+        given = dict(answers or {})
+        if by_result:
+            given = answers_from(site.blueprints[form.name], extravars or {})
+        if not draft:
+            named = {path.partition("/")[0] for path in given}
+            given |= {page.key: None for page in form.wizard if page.key not in named}
+        filling, kept = self.filler.fill(site, form, user, earlier, given)
+        checked = self.filler.submission(filling, kept)
+        if by_result:
+            check_given(filling, checked.extravars, extravars or {})
+        return checked
+
+    def require_known(self, form: Form, paths: Iterable[str]) -> None:
+        known = [*(each.name for each in form.fields), *(page.key for page in form.wizard)]
+        for path in paths:
+            if path not in known and (name := path.partition("/")[0]) not in known:
+                raise Invalid(f"The form has no field '{name}'", suggest(name, known) or None)
+
+    def secret_names(self, form_name: str) -> re.Pattern[str]:
+        """Matches the keys under which this form's answers and extravars hold a password."""
+        blueprints = self.site().blueprints
+        holders = (each for name, each in blueprints.items() if name == form_name or each.form.type == "subform")
+        fields = [f for each in holders for top in each.listed for f in (top, *top.table_fields)]
+        passwords = [each for each in fields if each.type == "password"]
+        names = {str(path[-1]) for each in passwords for path in [(each.name,), *paths_of(each, "")]}
+        exact = (f"^{re.escape(name)}$" for name in sorted(names))
+        return re.compile("|".join([self.filler.mask.pattern, *exact]), re.IGNORECASE)
 
     def tasks(self) -> list[Periodic]:
-        return []
+        return [
+            *self.sources.tasks(),
+            Periodic("expired drafts", 60, self._drafts.remove_expired),
+            Periodic("expired uploads", 600, self.uploads.remove_expired),
+        ]
 
     def stop(self) -> None:
-        return
+        self.sources.stop()
+
+    def _earlier(
+        self, site: Site, form: Form, user: Identity, draft: str, zone: str = "", locale: str = ""
+    ) -> Draft:
+        if form.name not in site.forms:
+            raise DraftExpired
+        if draft:
+            return self._drafts.load(draft, owner_of(user), site.blueprints[form.name].fingerprint)
+        try:
+            ZoneInfo(zone := zone or self._time_zone)
+        except (LookupError, OSError, ValueError):
+            raise Invalid("Unknown time zone", "Use a name such as Europe/Brussels") from None
+        return Draft(zone, locale if _LOCALE.fullmatch(locale) else "en-US")

@@ -1,13 +1,13 @@
 """What a filled-in form hands to a job."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from playforms.errors import Invalid
+from playforms.forms.cells import Filling
 from playforms.forms.definition import Form
-from playforms.forms.evaluation import FieldState
+from playforms.forms.placeholders.values import leaves, without
 
 NO_LOG = "**NOLOG**"
 
@@ -31,72 +31,61 @@ class Submission:
     upload_ids: list[str] = field(default_factory=list)
 
 
-def submit(form: Form, states: Mapping[str, FieldState], mask: re.Pattern[str]) -> Submission:
-    if failed := {name: state.errors for name, state in states.items() if state.errors}:
-        missing = [name for name, errors in failed.items() if errors[0]["type"] == "required"]
-        invalid = [name for name in failed if name not in missing]
-        details = {
-            "missing": missing,
-            "invalid": invalid,
-            "waiting": [],
-            "validationErrors": failed,
-        }
-        raise Invalid(f"Some fields are not valid: {', '.join(failed)}", details)
-    extravars: dict[str, Any] = {}
-    shown: dict[str, Any] = {}
-    for state in states.values():
-        if state.value is not None and state.field.output and not state.field.no_output:
-            for path in model_paths(state.field.model or state.field.name):
-                _place(extravars, path, state.value)
-                _place(shown, path, NO_LOG if state.field.type == "password" else state.value)
-    passwords = {name for name, state in states.items() if state.field.type == "password"}
-    answers = {n: s.value for n, s in states.items() if n not in passwords and s.value is not None}
-    secrets = [states[name].value for name in passwords if states[name].value]
-    return Submission(form, extravars, masked(shown, mask), answers, form.credentials, secrets)
-
-
-def answers_from_extravars(form: Form, extravars: Mapping[str, Any]) -> dict[str, Any]:
-    """For callers that send the result, not the answers. Keys that no field makes are refused."""
-    answers, produced = {}, set()
-    for each in form.fields:
-        for path in model_paths(each.model or each.name):
-            produced.add(path[0])
-            value: Any = extravars
-            try:
-                for step in path:
-                    value = value[step]
-                answers[each.name] = value
-            except (LookupError, TypeError):
-                continue
-    if foreign := sorted(extravars.keys() - produced):
-        raise Invalid(f"No field produces these extravars: {', '.join(foreign)}")
-    return answers
-
-
-def model_paths(model: str | list[str]) -> list[list[str | int]]:
-    steps = (
-        re.findall(r"\[(\d+)\]|([^.\[\]]+)", m)
-        for m in ([model] if isinstance(model, str) else model)
-    )
-    return [[int(index) if index else key.strip() for index, key in path] for path in steps]
-
-
-def masked(value: Any, mask: re.Pattern[str], key: str = "") -> Any:
-    if isinstance(value, dict):
-        return {name: masked(each, mask, name) for name, each in value.items()}
-    if isinstance(value, list):
-        return [masked(each, mask, key) for each in value]
-    return NO_LOG if isinstance(value, str) and mask.search(key) else value
-
-
-def _place(target: Any, path: list[str | int], value: Any) -> None:
-    step, *rest = path
-    if isinstance(step, int):
-        target.extend([None] * (step + 1 - len(target)))
-    if not rest:
-        target[step] = value
+def refuse_errors(filling: Filling) -> None:
+    cells = [cell for _, cell in filling.every_cell()]
+    if not (failed := {cell.path: cell for cell in cells if cell.errors}):
         return
-    container = list if isinstance(rest[0], int) else dict
-    if not isinstance(target[step] if isinstance(step, int) else target.get(step), container):
-        target[step] = container()
-    _place(target[step], rest, value)
+    missing = [path for path, cell in failed.items() if cell.errors[0].type == "required"]
+    details = {
+        "missing": missing,
+        "invalid": [path for path in failed if path not in missing],
+        "waiting": [cell.path for cell in cells if cell.state == "waiting"],
+        "failed": [cell.path for cell in cells if cell.state == "failed"],
+        "validationErrors": {path: [*map(asdict, cell.errors)] for path, cell in failed.items()},
+    }
+    raise Invalid(f"Some fields are not valid: {', '.join(failed)}", details)
+
+
+def submission(
+    filling: Filling, extravars: dict[str, Any], answers: dict[str, Any], mask: re.Pattern[str]
+) -> Submission:
+    form = filling.sheet.blueprint.form
+    cells = [cell for _, cell in filling.every_cell() if cell.is_on]
+    secrets = frozenset[str]().union(*(cell.value.secrets for cell in cells))
+    own = extravars.get("__credentials__")
+    credentials = own if isinstance(own, dict) else form.credentials
+    credentials = credentials | {
+        name: extravars.get(name) for cell in cells if cell.field.as_credential and (name := cell.field.name)
+    }
+    uploads = (cell.value.data for cell in cells if cell.field.type == "file" and cell.value.data)
+    return Submission(
+        form,
+        extravars,
+        masked(without(extravars, secrets, NO_LOG), mask),
+        masked_out(answers, mask),
+        {name: str(reference) for name, reference in credentials.items() if reference},
+        sorted(secrets | {*under_masked_keys(extravars, mask)}),
+        [upload["filename"] for upload in uploads],
+    )
+
+
+def masked(data: Any, mask: re.Pattern[str], key: str = "") -> Any:
+    if isinstance(data, dict):
+        return {name: masked(each, mask, name) for name, each in data.items()}
+    if isinstance(data, list):
+        return [masked(each, mask, key) for each in data]
+    return NO_LOG if isinstance(data, str) and mask.search(key) else data
+
+
+def masked_out(data: Any, mask: re.Pattern[str]) -> Any:
+    """Without the texts that `masked` would hide."""
+    if isinstance(data, dict):
+        kept = (pair for pair in data.items() if not (isinstance(pair[1], str) and mask.search(pair[0])))
+        return {name: masked_out(each, mask) for name, each in kept}
+    return [masked_out(each, mask) for each in data] if isinstance(data, list) else data
+
+
+def under_masked_keys(data: Any, mask: re.Pattern[str]) -> set[str]:
+    """Not short words, such as the "yes" of `use_token`: masking those would garble the output."""
+    texts = {leaf for leaf in leaves(data, keys=False) if isinstance(leaf, str) and len(leaf) > 5}
+    return texts.difference(leaves(masked(data, mask), keys=False))

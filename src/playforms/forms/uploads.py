@@ -25,7 +25,8 @@ uploads = sa.Table(
     sa.Column("mimetype", sa.Text),
     # Null until the last chunk is in.
     sa.Column("size", sa.BigInteger),
-    # Null while a job needs it.
+    # The jobs and schedules that need it. It expires only without any.
+    sa.Column("uses", sa.Integer, default=0),
     sa.Column("expires", UtcTime, index=True),
 )
 chunks = sa.Table(
@@ -82,14 +83,16 @@ class Uploads:
         return self._record(upload_id, *row) if row else None
 
     def keep(self, connection: sa.Connection, upload_ids: Iterable[str]) -> None:
-        """Until `release` or `delete`. An upload that nothing keeps goes after a day."""
-        if ids := list(upload_ids):
-            connection.execute(uploads.update().where(uploads.c.id.in_(ids)).values(expires=None))
+        """Until `release`. An upload that nothing keeps goes after a day."""
+        self._count(connection, upload_ids, 1)
 
     def release(self, connection: sa.Connection, upload_ids: Iterable[str]) -> None:
+        self._count(connection, upload_ids, -1)
+
+    def _count(self, connection: sa.Connection, upload_ids: Iterable[str], uses: int) -> None:
         if ids := list(upload_ids):
-            expiring = uploads.update().values(expires=now() + _UNUSED_FOR)
-            connection.execute(expiring.where(uploads.c.id.in_(ids)))
+            change = uploads.update().values(uses=uploads.c.uses + uses, expires=now() + _UNUSED_FOR)
+            connection.execute(change.where(uploads.c.id.in_(ids)))
 
     def delete(self, connection: sa.Connection, upload_ids: Iterable[str]) -> None:
         for upload_id in upload_ids:
@@ -118,9 +121,8 @@ class Uploads:
 
     def remove_expired(self) -> None:
         with self._database.read() as connection:
-            expired = list(
-                connection.scalars(sa.select(uploads.c.id).where(uploads.c.expires < now()))
-            )
+            unused = sa.select(uploads.c.id).where(uploads.c.expires < now(), uploads.c.uses <= 0)
+            expired = list(connection.scalars(unused))
         for upload_id in expired:
             with self._database.write() as connection:
                 self.delete(connection, [upload_id])

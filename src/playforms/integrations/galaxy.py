@@ -1,6 +1,5 @@
 """Installs the collections and roles that a playbook folder requires, once for each content."""
 
-import configparser
 import fcntl
 import os
 import re
@@ -18,6 +17,7 @@ from pydantic import Field
 
 from playforms import yaml12
 from playforms.errors import PlayformsError
+from playforms.integrations.ansible_config import search_path
 from playforms.settings import EnvSettings, Settings
 
 _FILES = [
@@ -26,10 +26,6 @@ _FILES = [
     for suffix in ("yml", "yaml")
 ]
 _VARIABLES = {"collections": "ANSIBLE_COLLECTIONS_PATH", "roles": "ANSIBLE_ROLES_PATH"}
-_USUAL_PLACES = {
-    "collections": "~/.ansible/collections:/usr/share/ansible/collections",
-    "roles": "~/.ansible/roles:/usr/share/ansible/roles:/etc/ansible/roles",
-}
 _KEEP_UNUSED_SECONDS = 30 * 86400
 _URL_LOGIN = re.compile(r"://[^/@\s]+@")
 
@@ -78,7 +74,7 @@ class Galaxy:
         target = self._cache / sha256(digests).hexdigest()[:24]
         # Ours come first, and hide none of the places that Ansible would have looked in.
         paths = {
-            variable: f"{target / kind}:{_configured_path(kind, folder, environment)}"
+            variable: f"{target / kind}:{search_path(variable, folder, environment)}"
             for kind, variable in _VARIABLES.items()
         }
         done = target / "installed"
@@ -136,24 +132,3 @@ class Galaxy:
             raise GalaxyError(failed, "it took longer than GALAXY_TIMEOUT_SECONDS") from None
         if process.returncode:
             raise GalaxyError(failed, _URL_LOGIN.sub("://***@", output.strip())[-2000:])
-
-
-def _configured_path(kind: str, folder: Path, environment: Mapping[str, str]) -> str:
-    """Where Ansible would look for collections or roles, had we set no variable."""
-    if from_environment := environment.get(_VARIABLES[kind]):
-        return from_environment
-    candidates = [
-        folder / environment.get("ANSIBLE_CONFIG", "ansible.cfg"),
-        folder / "ansible.cfg",
-        Path(environment.get("HOME", "/"), ".ansible.cfg"),
-        Path("/etc/ansible/ansible.cfg"),
-    ]
-    for file in filter(Path.is_file, candidates):
-        config = configparser.RawConfigParser(inline_comment_prefixes=(";",))
-        try:
-            config.read(file, encoding="utf-8")
-        except (configparser.Error, UnicodeDecodeError):
-            break  # Ansible says what is wrong with it
-        listed = config.get("defaults", f"{kind}_path", fallback=_USUAL_PLACES[kind]).split(":")
-        return ":".join(each if each[:1] in "~$" else str(file.parent / each) for each in listed)
-    return _USUAL_PLACES[kind]

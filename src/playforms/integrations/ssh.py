@@ -18,7 +18,7 @@ def server_key(store: Store) -> str:
     if not store.get(Ssh).record.private_key:
         from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-        generated = _openssh(Ed25519PrivateKey.generate())
+        generated = openssh_text(Ed25519PrivateKey.generate())
         with store.database.write(lock=LOCK) as connection:
             stored = store.load(connection, Ssh)[""]
             if not stored.values["private_key"]:
@@ -45,7 +45,7 @@ def ssh_command(store: Store, key: str = "", passphrase: str = "") -> Iterator[l
 
     A new host is trusted at first use and remembered, unless the seed declares the known hosts.
     """
-    private = _openssh(load_private_key(key or server_key(store), passphrase))
+    private = openssh_text(load_private_key(key or server_key(store), passphrase))
     stored = store.get(Ssh)
     known = stored.record.known_hosts
     with TemporaryDirectory(prefix="playforms-ssh-") as folder:
@@ -79,7 +79,8 @@ def _remember_hosts(store: Store, lines: list[str]) -> None:
         store.write(connection, [edit(stored, "", {"known_hosts": hosts})], {})
 
 
-def _openssh(key: Any) -> str:
+def openssh_text(key: Any) -> str:
+    """Without a passphrase."""
     from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
     return str(key.private_bytes(Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption()).decode())

@@ -89,10 +89,6 @@ def append(connection: sa.Connection, job_id: int, text: str) -> None:
         connection.execute(jobs.update().where(jobs.c.id == job_id), writer.sizes)
 
 
-def say(connection: sa.Connection, job_id: int, *lines: str) -> None:
-    append(connection, job_id, "".join(f"{line}\n" for line in lines))
-
-
 def read(connection: sa.Connection, job_id: int, first: int, stop: int) -> Lines:
     """From line `first` up to line `stop`, or as far as about a megabyte goes."""
     rows = connection.execute(_RANGE, {"job": job_id, "first": first, "stop": stop}).all()

@@ -1,34 +1,46 @@
-import json
 import logging
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
-from playforms.auth.roles import Identity
-from playforms.db.tables import now
-from playforms.errors import PlayformsError
+from playforms.auth.roles import Identity, Principal
+from playforms.db.database import DatabaseFault
+from playforms.errors import Unavailable
 from playforms.forms.service import Forms
-from playforms.forms.submission import Submission
+from playforms.forms.sources.settings import listed
 from playforms.integrations.credentials import Credentials
+from playforms.integrations.notifications.service import Notifications
 from playforms.integrations.repositories import Repositories
-from playforms.jobs.launch import Launch, server_extravars
-from playforms.jobs.output import append
+from playforms.jobs.actions import Actions
+from playforms.jobs.engine import NOTIFICATION_QUEUE
+from playforms.jobs.flow import Flow
+from playforms.jobs.launching import Launcher
+from playforms.jobs.ledger import Ledger
+from playforms.jobs.nodes import Nodes
+from playforms.jobs.notifying import Notifier
+from playforms.jobs.plan import AWX_QUEUE, LOCAL_QUEUE, runner_queue
+from playforms.jobs.planning import Planner, require_usable
 from playforms.jobs.records import Records
+from playforms.jobs.runners.awx import AwxRunner
 from playforms.jobs.runners.playbook import PlaybookRunner
+from playforms.jobs.schedules import Schedules
 from playforms.jobs.settings import JobSettings
-from playforms.jobs.tables import jobs
+from playforms.jobs.stored import StoredAnswers
+from playforms.jobs.upkeep import Upkeep
+from playforms.jobs.worker import Worker
 from playforms.periodic import Periodic
+from playforms.resources.kinds.runner import Runner
 from playforms.resources.store import Store
 from playforms.settings import Settings
 
-if TYPE_CHECKING:
-    from playforms.jobs.engine import Engine
-
 log = logging.getLogger(__name__)
+
+# These only wait for another server.
+_AWX_JOBS_AT_ONCE = _NOTIFICATIONS_AT_ONCE = 200
 
 
 class Jobs:
     """What the rest of the server sees of this package."""
-
-    _engine: "Engine"
 
     def __init__(
         self,
@@ -36,69 +48,85 @@ class Jobs:
         store: Store,
         repositories: Repositories,
         credentials: Credentials,
+        notifications: Notifications,
         forms: Forms,
+        identify: Callable[[Principal], Identity],
     ) -> None:
-        self.settings = JobSettings.load()
-        self._database, self._cipher = store.database, store.cipher
-        self._playbooks = PlaybookRunner(settings, self.settings, store, repositories, credentials)
-        self.records = Records(store.database)
+        self.settings = own = JobSettings.load()
+        database, cipher, folder = store.database, store.cipher, settings.data_dir / "runs"
+        self._store, self._ledger = store, (ledger := Ledger(database))
+        self._notifier = notifier = Notifier(database, notifications)
+        flow, planner = Flow(cipher, notifier), Planner(store, credentials, own.extravars_user_fields)
+        self.signals, self.nodes = ledger.signals, Nodes(database, folder, own.node_timeout_seconds)
+        self.launcher = Launcher(ledger, cipher, forms, planner, flow, notifier)
+        self.actions = Actions(ledger, cipher, forms, flow, self.launcher, notifier)
+        self.records, self.stored = Records(database, forms, self.nodes), StoredAnswers(database, forms)
+        self.schedules = Schedules(settings, own.schedule_grace, store, forms, self.launcher, identify)
+        self._awx = AwxRunner(own, store, credentials, forms.filler.mask)
+        playbooks = PlaybookRunner(settings, own, store, repositories, credentials, forms.uploads)
+        runners, capacity = (playbooks, self._awx), own.max_concurrent_jobs
+        self._worker = Worker(ledger, cipher, flow, self.nodes, runners, folder, capacity)
+        self._upkeep = Upkeep(ledger, flow, self.nodes, own.node_timeout_seconds)
 
-    def start(self) -> None:
-        from playforms.jobs.engine import Engine
+    def start(self, role: str, runners: list[str], facts: Callable[[], dict[str, Any]]) -> None:
+        """A worker that is given runners serves those alone. `facts` are shown on other nodes."""
+        names, capacity = runners or listed(self.settings.runners), self.settings.max_concurrent_jobs
+        queues = {runner_queue(name): self._capacity_of(name) for name in names}
+        if role == "serve" or not names:
+            queues |= {LOCAL_QUEUE: capacity, AWX_QUEUE: _AWX_JOBS_AT_ONCE}
+            queues |= {NOTIFICATION_QUEUE: _NOTIFICATIONS_AT_ONCE}
+        queues = {name: at_once for name, at_once in queues.items() if at_once}
+        self.nodes.join(role, list(queues), capacity)
+        self._upkeep.facts = facts
+        self._upkeep.beat()
+        self._worker.attach()
+        engine = self._ledger.engine
+        engine.start(self.nodes.own_id, queues, self._worker.run, self._notifier.deliver)
+        self._upkeep.requeue()
 
-        self._engine = Engine(self._database, self._run, self.settings.max_concurrent_jobs)
+    def node_tasks(self) -> list[Periodic]:
+        """Those of a worker too."""
+        return [
+            Periodic("heartbeat", self.nodes.beat_seconds, self._upkeep.beat),
+            Periodic("taking over", self.nodes.beat_seconds, self._upkeep.look_after_others),
+        ]
 
     def tasks(self) -> list[Periodic]:
-        return []
+        days = self.settings.job_retention_days
+        return [
+            *self.node_tasks(),
+            Periodic("schedules", 1, self.schedules.launch_due),
+            Periodic("ended workflows", 60, self._ledger.engine.purge),
+            Periodic("old jobs", 600, lambda: self.actions.purge(days)),
+            Periodic("expired stored answers", 3600, self.stored.remove_expired),
+        ]
+
+    def drain(self) -> None:
+        """Take no more work, and give the playbooks that run here time to end."""
+        self._set_state("draining")
+        self._worker.drain(0)
+        self._ledger.engine.stop_taking_work()
+        if left := self._worker.drain(self.settings.drain_seconds):
+            log.warning("%d playbook(s) go on; the next start here attaches to them", left)
 
     def stop(self) -> None:
-        self._engine.stop()
+        self._set_state("stopped")
 
-    def launch(self, submission: Submission, user: Identity, *, verbose: bool = False) -> int:
-        added, form = server_extravars(submission, user, verbose=verbose), submission.form
-        launch = Launch(submission.extravars | added, submission.credentials, submission.secrets)
-        row = jobs.insert().values(
-            form=form.name,
-            target=form.name,
-            job_type=form.type,
-            status="queued",
-            start=now(),
-            user=user.username,
-            user_type=user.principal.type,
-            extravars=submission.masked_extravars | added,
-            credentials=submission.credentials,
-            raw_form_data=submission.answers,
-            launch=self._cipher.encrypt(launch.to_json()),
-        )
-        with self._database.write() as connection:
-            job_id: int = connection.execute(row.returning(jobs.c.id)).scalar_one()
-            self._engine.enqueue(connection, job_id)
-        self._engine.wake()
-        return job_id
+    def check_runner(self, runner: Runner) -> str:
+        require_usable(runner, runner.type)
+        if runner.type == "awx":
+            awx = self._awx.connect(runner)
+            awx.get(f"{awx.prefix}/job_templates/?page_size=1")
+            return "AWX connection is OK"
+        if not self.nodes.serves(runner_queue(runner.name)):
+            raise Unavailable(f"No process serves it; start `playforms worker --runner {runner.name}`")
+        return "A worker serves this runner"
 
-    def _run(self, job_id: int) -> None:
-        # DBOS replays a step that was cut short, so only the first comer starts the playbook.
-        claim = jobs.update().where(jobs.c.id == job_id, jobs.c.status == "queued")
-        with self._database.write() as connection:
-            sealed = connection.scalar(claim.values(status="running").returning(jobs.c.launch))
-        if sealed is None:
-            return self._end(job_id, "abandoned", "[ERROR]: The server stopped during this job")
-        try:
-            launch = Launch(**json.loads(self._cipher.decrypt(sealed)))
-            code = self._playbooks.run(job_id, launch, lambda text: self._print(job_id, text))
-        except (PlayformsError, OSError, ValueError) as error:
-            return self._end(job_id, "failed", f"[ERROR]: {error}")
-        if code:
-            return self._end(job_id, "failed", f"[ERROR]: Playbook failed with status ({code})")
-        return self._end(job_id, "success", "ok: [Playbook finished] with status (0)")
+    def _capacity_of(self, name: str) -> int:
+        runner, most = self._store.find(Runner, name), self.settings.max_concurrent_jobs
+        return min(most, (runner and runner.record.rte_max_jobs) or most)
 
-    def _print(self, job_id: int, text: str) -> None:
-        with self._database.write() as connection:
-            append(connection, job_id, text)
-
-    def _end(self, job_id: int, status: str, last_line: str) -> None:
-        end = jobs.update().where(jobs.c.id == job_id, jobs.c.status == "running")
-        with self._database.write() as connection:
-            if connection.execute(end.values(status=status, end=now(), launch="")).rowcount:
-                append(connection, job_id, f"{last_line}\n")
-        log.info("Job %d ended: %s", job_id, status)
+    def _set_state(self, state: str) -> None:
+        self._upkeep.state = state
+        with suppress(DatabaseFault):
+            self._upkeep.beat()

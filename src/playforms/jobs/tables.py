@@ -35,7 +35,7 @@ jobs = sa.Table(
     sa.Column("parent_id", BigId, index=True),
     # `TYPE/NAME` of whoever answers for it: the launcher, or the owner of the schedule.
     sa.Column("owner", sa.Text),
-    # While it awaits approval, the roles that may decide, each between line breaks.
+    # The roles of its latest approval, as `approvals.approvers` writes them.
     sa.Column("approvers", sa.Text),
     *_json("approval", "decisions"),
     *_texts("step", "commit"),
@@ -48,15 +48,15 @@ jobs = sa.Table(
     # The form's limit on jobs at once, and whether this one is `waiting` or `held`.
     sa.Column("form_limit", sa.Integer),
     sa.Column("slot", sa.Text),
-    # Set once it is handed to a queue; then the node that claimed it, and when.
-    *_texts("queue", "node", "claim"),
-    sa.Column("claimed_at", UtcTime),
+    # Set once it is handed to a queue; then the node that claimed it, and that claim's token.
+    *_texts("queue", "workflow", "node", "claim"),
     sa.Column("awx_id", BigId),
     sa.Column("awx_url", sa.Text),
     *_counters("output_chunks", "output_lines", "output_size"),
     # How far the run's output and events are stored. They move with what they count.
     *_counters("read_output", "read_events"),
     # Safe to show: secrets are masked, and credentials are only named.
+    *_json("upload_ids"),
     *_json("steps", "notifications", "credentials", "awx_artifacts", "extravars", "raw_form_data"),
     sa.Column("job_log", sa.Text),
     # A `Plan`: what the run needs. Emptied when the job ends.
@@ -105,16 +105,14 @@ schedules = sa.Table(
     sa.Column("paused", sa.Boolean),
     # Null while paused, and once a one-off has run.
     sa.Column("next_run", UtcTime, index=True),
-    # The tick that was taken and is not launched yet.
-    sa.Column("due", UtcTime),
     sa.Column("last_run", UtcTime),
     sa.Column("last_job_id", BigId),
     *_texts("status", "output", "owner"),
     # The owner's `Principal`. Null: it runs with the admin role.
-    *_json("principal"),
-    # YAML text, and JSON text. The answers win.
+    *_json("principal", "upload_ids"),
+    # YAML text that is checked at each run, or else the `Values` of a filled-in form.
     encrypted_column("extra_vars"),
-    encrypted_column("answers"),
+    encrypted_column("submission"),
     sqlite_autoincrement=True,
 )
 
@@ -139,6 +137,6 @@ nodes = sa.Table(
     sa.Column("started_at", UtcTime),
     sa.Column("seen_at", UtcTime),
     sa.Column("capacity", sa.Integer),
-    *_json("queues", "runners", "facts"),
+    *_json("queues", "facts"),
     info={"transient": True},
 )

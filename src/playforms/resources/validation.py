@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from playforms.errors import Invalid, suggest
 from playforms.yaml12 import KeyPath
+
+M = TypeVar("M", bound=BaseModel)
 
 _MESSAGES = {
     "string_type": "must be string",
@@ -97,3 +99,12 @@ def text(body: Mapping[str, Any], key: str) -> str:
     if not isinstance(value, str) or not is_storable(value):
         raise Invalid(f"{key} must be text without NUL characters")
     return value
+
+
+def parsed(model: type[M], given: Any) -> M:
+    """A request's body as this model. A refusal names keys, and never a value."""
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        causes = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+        raise Invalid("Invalid request", "; ".join(causes)) from None

@@ -10,18 +10,21 @@ from typing import NoReturn
 import uvicorn
 
 from playforms import __version__
+from playforms.db import keys
 from playforms.db.database import Database
 from playforms.errors import PlayformsError
 from playforms.instance import Instance
 from playforms.periodic import Periodic
 from playforms.server import foreign_variables, logs
 from playforms.server.app import create_app
+from playforms.server.transport import Transport
 from playforms.settings import Settings
 
 log = logging.getLogger(__name__)
 
 
-def serve() -> NoReturn:
+def run(role: str, runners: list[str]) -> NoReturn:
+    """`role` is `serve`, or `worker` for a process that only runs jobs."""
     hangup = threading.Event()
     signal.signal(signal.SIGHUP, lambda *_: hangup.set())
     # PID 1 ignores a signal that has no handler. A transaction that is cut short rolls back.
@@ -29,37 +32,60 @@ def serve() -> NoReturn:
     settings = Settings.load()
     logs.configure(settings)
     try:
-        instance = _boot(settings)
-        listener = _listen(settings)
+        transport = Transport(settings) if role == "serve" else None
+        instance = _boot(settings, role)
+        listener = transport and _listen(settings)
+        instance.repositories.start()
+        instance.jobs.start(role, runners, instance.seeder.node_facts)
     except PlayformsError as error:
         log.critical("%s", error)
         _exit(1)
-    stopping = threading.Event()
-    _start_background(instance, hangup, stopping)
-    host, port = listener.getsockname()[:2]
-    address = f"http://{f'[{host}]' if ':' in host else host}:{port}{settings.prefix}/"
-    server = _Server(instance)
-    log.info("Playforms %s is listening on %s", __version__, address)
-    # uvicorn takes these while it runs, and raises them again when it is done.
+    drained, stopping = threading.Event(), threading.Event()
+    _start_background(instance, role, hangup, stopping)
+    server = transport and _server(instance, transport)
+
+    def drain() -> None:
+        instance.jobs.drain()
+        instance.has_drained = True
+        drained.set()
+        if server:
+            server.should_exit = True
+
+    def stop(*_: object) -> None:
+        """Pages are served while jobs drain. A second signal does not wait for them."""
+        if instance.is_stopping:
+            _exit(0)
+        instance.is_stopping = True
+        threading.Thread(target=drain, name="drain", daemon=True).start()
+
     for stop_signal in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(stop_signal, server.handle_exit)
-    server.run([listener])
+        signal.signal(stop_signal, stop)
+    if server and listener and transport:
+        host, port = listener.getsockname()[:2]
+        address = f"{transport.scheme}://{f'[{host}]' if ':' in host else host}:{port}"
+        log.info("Playforms %s is listening on %s%s/", __version__, address, settings.prefix)
+        server.handle_exit = stop  # type: ignore[method-assign]
+        server.run([listener])
+    else:
+        log.info("Playforms %s is working", __version__)
+        drained.wait()
     stopping.set()
     for service in (instance.jobs, instance.forms, instance.repositories):
         service.stop()
-    instance.database.close()
     log.info("Playforms stopped")
     _exit(0)
 
 
-def _boot(settings: Settings) -> Instance:
+def _boot(settings: Settings, role: str) -> Instance:
     foreign_variables.check(settings)
     settings.data_dir.mkdir(parents=True, exist_ok=True)
     database = Database(settings)
     database.wait_until_up()
+    keys.rotate(database, settings)
     instance = Instance(settings, database, may_create=settings.allow_schema_creation)
-    instance.auth.accounts.ensure_admin()
-    instance.seeder.boot()
+    if role == "serve":
+        instance.auth.accounts.ensure_admin()
+        instance.seeder.boot()
     return instance
 
 
@@ -74,7 +100,7 @@ def _listen(settings: Settings) -> socket.socket:
 
 
 def _start_background(
-    instance: Instance, hangup: threading.Event, stopping: threading.Event
+    instance: Instance, role: str, hangup: threading.Event, stopping: threading.Event
 ) -> None:
     def answer_hangup() -> None:
         hangup.wait()
@@ -84,32 +110,30 @@ def _start_background(
         else:
             log.info("SIGHUP ignored: no config seed is configured")
 
-    instance.repositories.start()
-    instance.jobs.start()
-    instance.tasks = [Periodic("SIGHUP", 0, answer_hangup)]
-    instance.tasks += [task for service in instance.services for task in service.tasks()]
+    instance.tasks = [logs.forwarding(instance.store)]
+    if role == "serve":
+        instance.tasks += [Periodic("SIGHUP", 0, answer_hangup)]
+        instance.tasks += [task for service in instance.services for task in service.tasks()]
+    else:
+        instance.tasks += [*instance.repositories.tasks(), *instance.jobs.node_tasks()]
     for task in instance.tasks:
         threading.Thread(target=task.run, args=[stopping], name=task.name, daemon=True).start()
 
 
-class _Server(uvicorn.Server):
-    def __init__(self, instance: Instance) -> None:
-        self._instance = instance
-        super().__init__(
-            uvicorn.Config(
-                create_app(instance),
-                lifespan="off",
-                ws="none",
-                log_config=None,
-                access_log=False,
-                server_header=False,
-                proxy_headers=False,
-                timeout_graceful_shutdown=2,
-            )
+def _server(instance: Instance, transport: Transport) -> uvicorn.Server:
+    return uvicorn.Server(
+        uvicorn.Config(
+            transport.wrap(create_app(instance)),
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            timeout_graceful_shutdown=3,
+            **transport.options,
         )
-
-    def handle_exit(self, sig: int, frame: object) -> None:
-        self._instance.is_stopping = self.should_exit = True
+    )
 
 
 def _exit(status: int) -> NoReturn:

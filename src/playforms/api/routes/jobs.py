@@ -1,36 +1,148 @@
-from html import escape
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
+from fastapi import APIRouter, Header, Query, Response
+from fastapi.responses import StreamingResponse
+from pydantic import AliasChoices, BaseModel, Field
 
+from playforms.api import job_output
 from playforms.api.access import SignedIn
-from playforms.api.envelopes import Id, Json, listing
+from playforms.api.envelopes import Body, Id, Json, Text, listing
+from playforms.errors import Conflict, Invalid
+from playforms.jobs.launching import Request
+from playforms.jobs.listing import JobFilter
+from playforms.jobs.plan import Values
 
 router = APIRouter(tags=["Jobs"])
 
+_SENT_AT_ONCE = 2**21
+_DONE = {
+    "abort": "Job abort requested",
+    "approve": "Job {} has been approved",
+    "reject": "Job {} has been rejected",
+}
+
 
 class LaunchRequest(BaseModel):
-    form_name: str = Field(alias="formName")
+    form_name: str = Field("", alias="formName")
     answers: dict[str, Any] | None = Field(None, alias="rawFormData")
-    extravars: dict[str, Any] = Field(default_factory=dict)
+    extravars: dict[str, Any] = Field({}, validation_alias=AliasChoices("extravars", "payload"))
+    files: dict[str, Any] = Field({}, description="Upload records, by field name.")
+    draft: str = Field("", description="From `form/evaluate`: run what it showed.")
+    time_zone: str = Field("", alias="timeZone")
+    verbose: bool = False
+    strict: bool = Field(False, description="Refuse an answer that names no field.")
+    dry_run: bool = Field(False, alias="dryRun", description="Only answer with the extravars.")
 
 
 @router.post("/job")
-def launch(call: SignedIn, request: LaunchRequest) -> Json:
+def launch(
+    call: SignedIn, body: LaunchRequest, idempotency_key: Annotated[str, Header()] = ""
+) -> Json:
     """Send the answers in `rawFormData`; `extravars` is then ignored."""
-    forms, verbose = call.instance.forms, bool(request.extravars.pop("__verbose__", False))
-    form = forms.site().open(request.form_name, call.user)
-    submission = forms.submit(form, call.user, request.answers, extravars=request.extravars)
-    return Json({"id": call.instance.jobs.launch(submission, call.user, verbose=verbose)})
+    if not body.form_name:
+        raise Conflict("No form was named", "Send formName")
+    forms, launcher, extravars = call.instance.forms, call.instance.jobs.launcher, dict(body.extravars)
+    verbose = bool(extravars.pop("__verbose__", False)) or body.verbose
+    request = Request(call.user, call.ip, verbose, "launch", idempotency_key, body.model_dump())
+    form = forms.site().open(body.form_name, call.user)
+    if not body.dry_run and (job_id := launcher.earlier(request)):
+        return Json({"id": job_id})
+    answers = body.answers if body.answers is None else body.answers | body.files
+    if body.strict:
+        forms.require_known(form, answers or ())
+    values = Values.of(
+        forms.submit(
+            form, call.user, answers, extravars=extravars, draft=body.draft, time_zone=body.time_zone
+        )
+    )
+    if body.dry_run:
+        call.user.require("showExtravars")
+        return Json({"extravars": launcher.plan(form, values, request)[1]})
+    return Json({"id": launcher.launch(form, values, request)})
 
 
 @router.get("/job")
-def newest(call: SignedIn, records: Annotated[int, Query(ge=1, le=100_000)] = 500) -> Json:
-    return listing(call.instance.jobs.records.newest(call.user, records))
+def newest(
+    call: SignedIn,
+    records: Annotated[int, Query(ge=1, le=100_000)] = 500,
+    status: Text = "",
+    form: Text = "",
+    user: Text = "",
+    user_type: Text = "",
+    runner: Text = "",
+    before: Annotated[int | None, Query(ge=1, lt=2**63)] = None,
+    steps: bool = True,
+) -> Json:
+    """Newest first. For the next page, send the last id as `before`."""
+    wanted = JobFilter(status, form, user, user_type, runner, before, steps)
+    return listing(call.instance.jobs.records.newest(call.user, records, wanted))
+
+
+@router.get("/job/approvals")
+def approvals(call: SignedIn) -> Json:
+    """How many jobs the caller may approve."""
+    return Json(call.instance.jobs.records.approvals(call.user))
 
 
 @router.get("/job/{job_id}")
-def read(call: SignedIn, job_id: Id, text: bool = False) -> Json:
-    job = call.instance.jobs.records.get(call.user, job_id)
-    return Json(job if text else job | {"output": escape(job["output"])})
+def read(call: SignedIn, job_id: Id, text: bool = False, output: bool = True) -> Response:
+    """With its whole output, as HTML or as `text`; or without."""
+    records = call.instance.jobs.records
+    job = records.get(call.user, job_id)
+    pieces = job_output.job_json(job, records.text(job) if output else (), as_text=text)
+    if not output or job["size"] < _SENT_AT_ONCE:
+        return Json(b"".join(pieces))
+    return StreamingResponse(pieces, media_type=Json.media_type)
+
+
+@router.get("/job/{job_id}/output")
+def lines(
+    call: SignedIn,
+    job_id: Id,
+    first: Annotated[int, Query(alias="from", gt=-(2**62), lt=2**62)] = 0,
+    count: Annotated[int, Query(ge=1, lt=2**62)] = 2**20,
+) -> Json:
+    """Lines by number, about a megabyte at most. A negative `from` counts from the end."""
+    news = call.instance.jobs.records.news(call.user, job_id, first, count, None)
+    return Json(news.lines.as_json() | {"more": news.has_more, "status": news.state["status"]})
+
+
+@router.get("/job/{job_id}/events")
+def results(call: SignedIn, job_id: Id, after: Annotated[int, Query(ge=0, lt=2**63)] = 0) -> Json:
+    """Each task's result on each host, 1,000 at most. Send the last `order` as `after`."""
+    return listing(call.instance.jobs.records.news(call.user, job_id, 0, 0, after).results)
+
+
+@router.get("/job/{job_id}/download")
+def download(call: SignedIn, job_id: Id) -> Response:
+    records = call.instance.jobs.records
+    pieces = map(job_output.plain, records.text(records.get(call.user, job_id)))
+    name = {"content-disposition": f'attachment; filename="playforms-job-{job_id}.txt"'}
+    return StreamingResponse(pieces, media_type="text/plain", headers=name)
+
+
+@router.get("/job/{job_id}/rawformdata")
+def answers(call: SignedIn, job_id: Id) -> Json:
+    return Json(call.instance.jobs.actions.answers(call.user, job_id)[1])
+
+
+@router.post("/job/{job_id}/relaunch")
+def relaunch(call: SignedIn, job_id: Id, body: Body, verbose: bool = False) -> Json:
+    """With the same extravars; or, with `values`, the form is evaluated again with those."""
+    if not isinstance(changed := body.get("values"), dict | None):
+        raise Invalid("values must be a JSON object")
+    request = Request(call.user, call.ip, verbose)
+    new_id = call.instance.jobs.actions.relaunch(job_id, request, changed)
+    return Json({"message": f"Job has been relaunched with job id {new_id}", "id": new_id})
+
+
+@router.post("/job/{job_id}/{action}")
+def act(call: SignedIn, job_id: Id, action: Literal["abort", "approve", "reject"]) -> Json:
+    call.instance.jobs.actions.act(action, call.user, job_id, call.ip)
+    return Json({"message": _DONE[action].format(job_id)})
+
+
+@router.delete("/job/{job_id}")
+def delete(call: SignedIn, job_id: Id) -> Json:
+    call.instance.jobs.actions.act("delete", call.user, job_id, call.ip)
+    return Json({"message": "job deleted"})

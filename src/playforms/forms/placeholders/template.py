@@ -4,7 +4,6 @@ import json
 import re
 from dataclasses import replace
 from functools import lru_cache
-from html import escape
 from typing import Any
 
 from playforms.forms.placeholders.values import (
@@ -22,7 +21,6 @@ from playforms.forms.placeholders.values import (
 _STEP = re.compile(r"\[(\d{1,9})\]|([^.\[]+)", re.ASCII)
 _ROOT = re.compile(r"[^.\[]*")
 _MARKERS = ("__auto__", "__all__", "__none__")
-_IN_TAG = str.maketrans({character: f"&#{ord(character)};" for character in " \t\n\r\f="})
 
 
 class Placeholder:
@@ -43,7 +41,10 @@ class Placeholder:
         if (value := scope.get(self.root)) is None:
             return Value(UNDEFINED, Origin.AUTHOR)
         if self.follows_path(value):
-            data = _follow(value.data, self.path)
+            path = self.path
+            while path and value.members and (member := value.members.get(str(path[0]))):
+                value, path = member, path[1:]
+            data = _follow(value.data, path)
         else:
             data = pick(value.data, self.column or value.column)
         if data is value.data:
@@ -131,16 +132,22 @@ class Template:
             raise Unresolved(missing)
         return filled.pasting(words) if words else filled
 
+    def with_stand_ins(self) -> Filled:
+        """For checking its syntax."""
+        zeros = [Value(0, Origin.AUTHOR) for _ in self.placeholders]
+        return Filled(self._texts[:], zeros, [each.written for each in self.placeholders])
+
     def text(self, scope: Scope) -> Value:
         """For a default, a label or a bound. Raises `Unresolved`."""
         filled = self.fill(scope)
         escaped = {
             each.written
             for each in self.placeholders
-            if scope[each.root].origin is Origin.AUTHOR and each.follows_path(scope[each.root])
+            if each.follows_path(scope[each.root])
         }
         for index, value in enumerate(filled.values):
-            if filled.names[index] in escaped and isinstance(value.data, str):
+            is_authors_text = value.origin is Origin.AUTHOR and isinstance(value.data, str)
+            if is_authors_text and filled.names[index] in escaped and not value.secrets:
                 text = json.dumps(value.data, ensure_ascii=False)[1:-1]
                 filled.values[index] = replace(value, data=text)
         text = "".join(piece.text for piece in filled.pieces())
@@ -150,25 +157,12 @@ class Template:
         parts: list[Piece] = []
         markup = ""
         for index, fixed in enumerate(filled.texts):
-            parts.append(Piece(fixed, Origin.OUTSIDE))
+            parts.append(Piece(fixed, Origin.OUTSIDE, fixed=True))
             markup += fixed
             if index < len(filled.values):
                 parts += filled.traced(index)
                 markup += markup_of(filled.values[index])
         return Value(text, filled.origin, secrets=secrets, pieces=tuple(parts), markup=markup)
-
-    def html(self, scope: Scope) -> str:
-        """The template is markup, and what the author did not write is escaped."""
-        filled = self.fill(scope)
-        markup, in_tag = [], False
-        for text, value in zip(filled.texts, filled.values, strict=False):
-            opened, closed = text.rfind("<"), text.rfind(">")
-            in_tag = in_tag if opened == closed else opened > closed
-            if in_tag and value.origin is not Origin.AUTHOR:
-                markup += [text, escape(as_text(value.data)).translate(_IN_TAG)]
-            else:
-                markup += [text, value.html()]
-        return "".join([*markup, filled.texts[-1]])
 
 
 template = lru_cache(maxsize=8192)(Template)

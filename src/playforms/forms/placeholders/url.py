@@ -40,14 +40,18 @@ def address(pieces: list[Piece], *, carries_secret: bool) -> str:
 def body(pieces: list[Piece]) -> str:
     """Escaped as JSON, XML or a form, whichever the author began it as."""
     first = next((piece for piece in pieces if piece.text.strip()), Piece(""))
-    start = first.text.lstrip() if first.origin is Origin.AUTHOR else ""
+    start = first.text.lstrip() if _is_authors(first) else ""
     if start.startswith(("{", "[")):
         return json_text(pieces)
     if start.startswith("<"):
-        return "".join(p.text if p.origin is Origin.AUTHOR else escape(p.text) for p in pieces)
+        return "".join(p.text if _is_authors(p) else escape(p.text) for p in pieces)
     if re.match(r"[\w.-]+=", start):
         return "".join(_encoded(p) if p.origin is Origin.TYPED else p.text for p in pieces)
     return "".join(piece.text for piece in pieces)
+
+
+def _is_authors(piece: Piece) -> bool:
+    return piece.fixed or piece.origin is Origin.AUTHOR
 
 
 def _host_end(url: str) -> int:

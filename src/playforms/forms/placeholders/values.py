@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum, IntEnum
@@ -81,6 +81,8 @@ class Value:
     # Of computed text: who wrote which stretch, and which of its `<>&"'` the author wrote.
     pieces: tuple[Piece, ...] = ()
     markup: str | None = None
+    # Of `__parent__` and a wizard page: the values inside, each with its own origin.
+    members: Mapping[str, "Value"] | None = None
 
     def html(self) -> str:
         """The author's markup as it is, and all else escaped. It still needs sanitising."""
@@ -88,6 +90,10 @@ class Value:
             return reveal(self.markup, as_html=True)
         text = as_text(self.data)
         return text if self.origin is Origin.AUTHOR else escape(text)
+
+    def shown(self) -> Any:
+        """Its data, safe for a browser."""
+        return without(self.data, self.secrets, MASK)
 
     def dump(self) -> list[Any]:
         """As JSON data, which `load` takes back."""
@@ -110,6 +116,19 @@ _STAND_INS = {character: chr(0xF700 + ord(character)) for character in "<>&\"'"}
 _CONCEAL = str.maketrans(_STAND_INS)
 _REVEAL = str.maketrans({stand_in: real for real, stand_in in _STAND_INS.items()})
 _REVEAL_AS_HTML = str.maketrans({stand_in: escape(real) for real, stand_in in _STAND_INS.items()})
+
+
+def without(data: Any, secrets: Collection[str], mask: str) -> Any:
+    if secrets and isinstance(data, dict):
+        return {key: without(item, secrets, mask) for key, item in data.items()}
+    if secrets and isinstance(data, list):
+        return [without(item, secrets, mask) for item in data]
+    return mask if isinstance(data, str) and data in secrets else data
+
+
+def is_truthy(data: Any) -> bool:
+    """By JavaScript's rules."""
+    return isinstance(data, list | dict) or (bool(data) and data == data)
 
 
 def conceal(data: Any) -> Any:

@@ -25,5 +25,6 @@ def _represent_text(dumper: Any, text: str) -> Any:
 _Dumper.add_representer(str, _represent_text)
 
 
-def dump(extravars: dict[str, Any]) -> str:
-    return yaml.dump(extravars, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+def dump(extravars: dict[str, Any], *, allows_jinja: bool = False) -> str:
+    dumper = yaml.CSafeDumper if allows_jinja else _Dumper
+    return yaml.dump(extravars, Dumper=dumper, sort_keys=False, allow_unicode=True)

@@ -1,0 +1,1 @@
+"""Tools for those who write forms. They need no database and no network."""

@@ -1,0 +1,75 @@
+"""The forms and config that a set of files makes up."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from playforms.auth.roles import Identity
+from playforms.errors import Forbidden, NotFound, Problem, suggest
+from playforms.forms.blueprint import Blueprint
+from playforms.forms.definition import Config, Form
+from playforms.forms.files import Parsed
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    config: Config
+    # In the order of their tiles.
+    forms: dict[str, Form]
+    # Those of subforms too.
+    blueprints: dict[str, Blueprint]
+    # By form: the clone that it is in.
+    repositories: dict[str, dict[str, str]]
+    errors: list[Problem]
+    warnings: list[Problem]
+    # What a front door has made of this site, to serve it again.
+    rendered: dict[Any, Any] = field(default_factory=dict)
+
+    def visible_to(self, user: Identity) -> list[Form]:
+        return [form for form in self.forms.values() if user.has_any(form.roles)]
+
+    def open(self, name: str, user: Identity) -> Form:
+        if (form := self.forms.get(name)) is None:
+            raise NotFound(f"No form named '{name}'")
+        if not user.has_any(form.roles):
+            raise Forbidden("No access", f"You do not have access to the form '{name}'")
+        return form
+
+
+def assemble(config: Config, files: list[Parsed]) -> Site:
+    errors = [problem for file in files for problem in file.errors]
+    warnings = [problem for file in files for problem in file.warnings]
+    blueprints: dict[str, Blueprint] = {}
+    subforms: dict[str, Blueprint] = {}
+    repositories = {}
+    for file in files:
+        for form, place in file.forms:
+            if form.name in blueprints:
+                message = f"an earlier form is named '{form.name}' too"
+                warnings.append(Problem(place.position, message))
+                continue
+            blueprints[form.name] = Blueprint(form, form.fields, place.at("fields"), subforms)
+            repositories[form.name] = file.repository
+    subforms |= {name: each for name, each in blueprints.items() if each.form.type == "subform"}
+    while lacking := _lacking_a_subform(blueprints, subforms):
+        for name, problem in lacking.items():
+            errors.append(problem)
+            del blueprints[name]
+            subforms.pop(name, None)
+    forms = (each.form for each in blueprints.values() if each.form.type != "subform")
+    tiles = {f.name: f for f in sorted(forms, key=lambda form: (form.order, form.name.casefold()))}
+    return Site(config, tiles, blueprints, repositories, errors, warnings)
+
+
+def _lacking_a_subform(
+    blueprints: dict[str, Blueprint], subforms: dict[str, Blueprint]
+) -> dict[str, Problem]:
+    lacking = {}
+    for name, blueprint in blueprints.items():
+        form = blueprint.form
+        for key, users in (("fields", form.fields), ("wizard", form.wizard)):
+            for at, user in enumerate(users):
+                if (wanted := user.subform) and wanted not in subforms:
+                    position = blueprint.place.parent.at(key, at, "subform").position
+                    message = f"form '{name}': no subform named '{wanted}' has loaded"
+                    lacking[name] = Problem(position, message, suggest(wanted, subforms))
+    return lacking

@@ -1,0 +1,62 @@
+"""Lists of jobs. Each query follows an index, whatever the number of jobs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from playforms.auth.roles import Identity
+from playforms.forms.uploads import owner_of
+from playforms.jobs import approvals, rights
+from playforms.jobs.tables import jobs
+
+_PLAIN = ("id", "form", "target", "status", "user", "user_type", "job_type", "parent_id")
+_KEYS = (*_PLAIN, "start", "end", "approval")
+# The database writes the times as the API does; in Python that is most of a list's cost.
+_TIME = {
+    "sqlite": "replace(substr(\"{}\", 1, 23), ' ', 'T') || 'Z'",
+    "postgresql": """to_char("{}", 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')""",
+}
+
+
+@dataclass(frozen=True)
+class JobFilter:
+    # One, or several between commas.
+    status: str = ""
+    form: str = ""
+    user: str = ""
+    user_type: str = ""
+    runner: str = ""
+    # Only jobs with a lower id: the next page.
+    before: int | None = None
+    steps: bool = True
+    to_approve: bool = False
+
+
+def newest(
+    connection: sa.Connection, user: Identity, count: int, wanted: JobFilter
+) -> list[dict[str, Any]]:
+    times = (sa.literal_column(_TIME[connection.dialect.name].format(n)) for n in ("start", "end"))
+    query = sa.select(*jobs.c[_PLAIN], *times, sa.cast(jobs.c.approval, sa.Text))
+    named = ("form", "user", "user_type", "runner")
+    query = query.filter_by(**{n: text for n in named if (text := getattr(wanted, n))})
+    if wanted.before:
+        query = query.where(jobs.c.id < wanted.before)
+    if not wanted.steps:
+        query = query.where(jobs.c.parent_id.is_(None))
+    if wanted.to_approve:
+        queries = [query.where(approvals.waiting_for(user, may_approve=True))]
+    elif rights.sees_all(user):
+        queries = [query]
+    else:
+        is_own = jobs.c.owner == owner_of(user)
+        waiting = approvals.waiting_for(user, may_approve=False)
+        queries = [query.where(is_own), query.where(waiting, ~is_own)]
+    if statuses := set(wanted.status.split(",")[:20]) - {""}:
+        queries = [each.where(jobs.c.status == status) for each in queries for status in statuses]
+    rows: list[Any] = []
+    for each in queries:
+        rows += connection.execute(each.order_by(jobs.c.id.desc()).limit(count)).all()
+    if queries[1:]:
+        rows = sorted(rows, key=lambda row: -row[0])[:count]
+    return [dict(zip(_KEYS, row, strict=True)) for row in rows]
