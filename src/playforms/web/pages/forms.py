@@ -1,46 +1,79 @@
 from typing import Any
 
+import orjson
 from fastapi import APIRouter, Response
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import FormData
+from starlette.datastructures import UploadFile
 
 from playforms.api.access import Call, SignedIn
-from playforms.forms.definition import FormField
-from playforms.forms.evaluation import evaluate, option_value
-from playforms.web.render import page, redirect
+from playforms.api.envelopes import Body
+from playforms.errors import BadRequest
+from playforms.forms.drafts import DraftExpired
+from playforms.web.form import outcomes
+from playforms.web.form.actions import actions
+from playforms.web.form.messages import Search, Step, read
+from playforms.web.form.steps import Stepper
+from playforms.web.render import page, respond
 
 router = APIRouter()
 
 
-@router.get("/")
-def home(call: SignedIn) -> Response:
-    return page(call, "home.html", forms=call.instance.forms.site().visible_to(call.user))
-
-
 @router.get("/form")
 def show_form(call: SignedIn, form: str) -> Response:
+    """The frame alone. It shows at once, and a link to it runs no source."""
     definition = call.instance.forms.site().open(form, call.user)
-    states = evaluate(definition, {})
-    return page(call, "form.html", form=definition, states=states, option_value=option_value)
+    return page(
+        call,
+        "form.html",
+        form=definition,
+        actions=actions(definition),
+        stored=outcomes.stored_for(call, definition),
+        upload_max_mb=call.instance.settings.upload_max_mb,
+    )
 
 
-@router.post("/form")
-async def submit_form(call: SignedIn, form: str) -> Response:
-    return await run_in_threadpool(_submit, call, form, await call.request.form())
+@router.post("/form/step")
+def step(call: SignedIn, form: str, body: Body) -> Response:
+    definition = call.instance.forms.site().open(form, call.user)
+    try:
+        return _reply(call, Stepper(call, definition, read(Step, body)).run())
+    except DraftExpired:
+        return _reply(call, {"expired": True})
 
 
-def _submit(call: Call, name: str, posted: FormData) -> Response:
-    form = call.instance.forms.site().open(name, call.user)
-    answers = {field.name: _answer(field, posted) for field in form.fields}
-    states = evaluate(form, answers)
-    if any(state.errors for state in states.values()):
-        values = {"form": form, "states": states, "option_value": option_value}
-        return page(call, "form.html", 200, show_errors=True, **values)
-    submission = call.instance.forms.submit(form, call.user, answers)
-    return redirect(call, f"/jobs/{call.instance.jobs.launch(submission, call.user)}")
+@router.post("/form/options")
+def options(call: SignedIn, form: str, body: Body) -> Response:
+    forms, search = call.instance.forms, read(Search, body)
+    definition = forms.site().open(form, call.user)
+    try:
+        found = forms.options(
+            definition,
+            call.user,
+            search.draft,
+            search.path,
+            search=search.text,
+            offset=search.offset,
+        )
+    except DraftExpired:
+        return _reply(call, {"expired": True})
+    items = [{"key": each.key, "label": each.label, "cells": each.cells} for each in found.items]
+    return _reply(call, {"items": items, "total": found.total})
 
 
-def _answer(field: FormField, posted: FormData) -> Any:
-    if field.type == "checkbox":
-        return field.name in posted
-    return posted.getlist(field.name) if field.multiple else posted.get(field.name)
+@router.post("/form/upload")
+async def upload(call: SignedIn) -> Response:
+    call.user.require("allowFileUploads")
+    async with call.request.form(max_files=1) as posted:
+        if not isinstance(file := posted.get("file"), UploadFile):
+            raise BadRequest("No file was sent")
+        store = call.instance.forms.uploads.store
+        record = await run_in_threadpool(
+            store, call.user, file.file, file.filename or "", file.content_type or ""
+        )
+    return _reply(call, {"filename": record["filename"]})
+
+
+def _reply(call: Call, content: dict[str, Any]) -> Response:
+    response = respond(call, orjson.dumps(content).decode())
+    response.headers["content-type"] = "application/json"
+    return response
