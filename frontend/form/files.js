@@ -48,7 +48,7 @@ async function upload(draft, field, file, signal) {
   Object.assign(bar, { hidden: false, value: 0 });
   try {
     const onProgress = (share) => (bar.value = share);
-    draft.answer(path, (await ask("/form/upload", body, { onProgress, signal })).filename);
+    draft.answer(path, (await ask("/api/v2/job/upload", body, { onProgress, signal })).filename);
     return true;
   } catch (error) {
     if (!signal.aborted && error.message) toast(error.message);

@@ -23,7 +23,9 @@ class Client:
         if not (token := os.environ.get("PLAYFORMS_TOKEN", "").strip()):
             raise PlayformsError("Set PLAYFORMS_TOKEN to an API token, made on your profile page")
         headers = {"Authorization": f"Bearer {token}"}
-        self._http = httpx.Client(base_url=f"{url.rstrip('/')}/api/v2", headers=headers, timeout=120)
+        self._http = httpx.Client(
+            base_url=f"{url.rstrip('/')}/api/v2", headers=headers, timeout=120
+        )
 
     def upload(self, path: Path) -> Any:
         with path.open("rb") as file:

@@ -16,7 +16,9 @@ _TONES = {
     "danger": r"fatal: |failed: |\[ERROR\]|ERROR!",
     "info": r"skipping: |skipped: |included: ",
 }
-_TONE_CHANGE = re.compile(f"\n(?=[PTRSAMosc\\[fEi])(?={'|'.join(f'({w})' for w in _TONES.values())})")
+_TONE_CHANGE = re.compile(
+    f"\n(?=[PTRSAMosc\\[fEi])(?={'|'.join(f'({w})' for w in _TONES.values())})"
+)
 _NAMES = ["", *_TONES]
 
 

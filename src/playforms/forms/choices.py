@@ -43,7 +43,9 @@ class Choices:
 
     def match(self, wanted: Any) -> tuple[list[int], bool]:
         """The options that a default or an answer names, and whether each name was found."""
-        if wanted in (None, UNDEFINED, [], "__none__") or (wanted == "" and "" not in self._by_text):
+        if wanted in (None, UNDEFINED, [], "__none__") or (
+            wanted == "" and "" not in self._by_text
+        ):
             return [], True
         if wanted == "__auto__" or (wanted == "__all__" and self.field.multiple):
             every = list(range(len(self.items)))
@@ -67,7 +69,9 @@ class Choices:
         chosen = set(selected)
         items = [self._option(at, at in chosen) for at in indexes[offset : offset + limit]]
         columns = [] if self.field.type == "radio" else self.columns
-        return Options(columns, items, [self._option(at, True) for at in selected], len(indexes), offset)
+        return Options(
+            columns, items, [self._option(at, True) for at in selected], len(indexes), offset
+        )
 
     def label(self, index: int) -> str:
         return self._text(index, self._preview)

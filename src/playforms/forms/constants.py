@@ -12,7 +12,6 @@ from playforms.forms.sources.files import in_data_dir, read_yaml
 from playforms.settings import Settings
 
 
-
 def constants(
     config: Config, variables: dict[str, Any], repository: dict[str, str], user: Identity
 ) -> dict[str, Value]:

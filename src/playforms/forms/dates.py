@@ -21,7 +21,9 @@ EXAMPLES = {
 def parse(field: FormField, given: Any, zone: ZoneInfo) -> Any:
     """From a control's text, or from a value. Raises `ValueError`."""
     try:
-        return _from_text(field, given if isinstance(given, str) else text(field, given, zone), zone)
+        return _from_text(
+            field, given if isinstance(given, str) else text(field, given, zone), zone
+        )
     except (ArithmeticError, LookupError, TypeError):
         raise ValueError from None
 

@@ -80,7 +80,9 @@ class Drafts:
     def load(self, draft_id: str, owner: str, fingerprint: str) -> Draft:
         mine = (drafts.c.id == draft_id, drafts.c.owner == owner, drafts.c.expires > now())
         with self._database.read() as connection:
-            sealed = draft_id.isalnum() and connection.scalar(sa.select(drafts.c.state).where(*mine))
+            sealed = draft_id.isalnum() and connection.scalar(
+                sa.select(drafts.c.state).where(*mine)
+            )
             state = json.loads(self._cipher.decrypt(sealed)) if sealed else {}
             if state.pop("fingerprint", None) != fingerprint:
                 raise DraftExpired
@@ -101,7 +103,9 @@ class Drafts:
         draft_id = earlier.id or secrets.token_hex(16)
         state = {
             "fingerprint": fingerprint,
-            **{name: getattr(draft, name) for name in ("time_zone", "locale", "prefill", "answers")},
+            **{
+                name: getattr(draft, name) for name in ("time_zone", "locale", "prefill", "answers")
+            },
             "results": {key: result.id for key, result in draft.results.items()},
         }
         row = {"state": self._cipher.encrypt(as_json(state)), "expires": now() + self._lifetime}
@@ -124,7 +128,9 @@ class Drafts:
         return draft_id
 
     def remove_expired(self) -> None:
-        age = sa.func.row_number().over(partition_by=drafts.c.owner, order_by=drafts.c.expires.desc())
+        age = sa.func.row_number().over(
+            partition_by=drafts.c.owner, order_by=drafts.c.expires.desc()
+        )
         ranked = sa.select(drafts.c.id, drafts.c.expires, age.label("age")).subquery()
         is_old = (ranked.c.expires < now()) | (ranked.c.age > _MOST_PER_USER)
         with self._database.read() as connection:

@@ -157,7 +157,9 @@ class Evaluator:
         except Unresolved as waiting:
             cell.state, cell.cause = "waiting", f"waits for {waiting}"
             return None
-        if (canned := around.canned.get(cell.path, around.canned.get(field.name, _ABSENT))) is not _ABSENT:
+        if (
+            canned := around.canned.get(cell.path, around.canned.get(field.name, _ABSENT))
+        ) is not _ABSENT:
             return Result(Value(canned, Origin.OUTSIDE))
         if field.expression:
             run = partial(around.sources.expression, filled, around.caller, local=field.run_local)
@@ -245,7 +247,9 @@ class Evaluator:
             is_same = as_text(data) == as_text(before) and (is_text or type(data) is type(before))
             cell.is_changed = not is_same or (data is UNDEFINED) != (before is UNDEFINED)
             if cell.is_changed:
-                cell.value = Value(data, Origin.AUTHOR if field.type == "checkbox" else Origin.TYPED)
+                cell.value = Value(
+                    data, Origin.AUTHOR if field.type == "checkbox" else Origin.TYPED
+                )
         if field.type == "password" and cell.value.data:
             text = as_text(cell.value.data)
             cell.value = replace(cell.value, data=text, secrets=frozenset([text]))
@@ -300,7 +304,10 @@ class Evaluator:
             inner = self._inner(sheet, cell, f"{cell.path}/{entry.key}/", parent, given.get(entry))
             inner.remembers, inner.mode = remembers, "add"
             if entry.source_index is not None:
-                inner.initial, inner.mode = replace(start, data=originals[entry.source_index]), "edit"
+                inner.initial, inner.mode = (
+                    replace(start, data=originals[entry.source_index]),
+                    "edit",
+                )
                 inner.readonly |= frozenset(field.readonly_columns)
             elif field.insert_columns:
                 inner.left_out = frozenset(inner.blueprint.fields).difference(field.insert_columns)
@@ -315,9 +322,7 @@ class Evaluator:
         if not all(line.sheet.is_valid for line in cell.rows):
             cell.fault = RuleError("rows", f"{sheet.label(field)} has a row that is not valid")
 
-    def _inner(
-        self, sheet: Sheet, cell: Cell, prefix: str, parent: Value, given: Any
-    ) -> Sheet:
+    def _inner(self, sheet: Sheet, cell: Cell, prefix: str, parent: Value, given: Any) -> Sheet:
         blueprint, is_table = sheet.blueprint.inner(cell.field), cell.field.type == "table"
         scope = (sheet.scope if is_table else self._around.constants) | {PARENT: parent}
         inner = Sheet(blueprint, prefix, scope, given or {}, outer=sheet if is_table else None)
@@ -330,7 +335,9 @@ class Evaluator:
         scope = seen | {PARENT: gathered(seen)}
         filled = template(page.when).fill(scope, ignore_incomplete=True)
         run = partial(self._around.sources.expression, filled, self._around.caller, local=True)
-        return is_truthy(self._results.get(f"{page.key} {filled.texts}", filled.values, run).value.data)
+        return is_truthy(
+            self._results.get(f"{page.key} {filled.texts}", filled.values, run).value.data
+        )
 
     def _page(self, blueprint: Blueprint, page: WizardPage, parent: Value) -> PageSheet:
         """Its answers come under its key; null there skips it."""

@@ -70,7 +70,9 @@ def paths_of(field: FormField, prefix: str) -> list[Path]:
 @lru_cache(maxsize=4096)
 def _path(model: str) -> Path:
     steps = re.findall(r"\[(\d{1,4})\]|([^.\[\]]+)", model)
-    return tuple(int(index) if index else key.strip() for index, key in steps if index or key.strip())
+    return tuple(
+        int(index) if index else key.strip() for index, key in steps if index or key.strip()
+    )
 
 
 def _parts(filling: Filling) -> Iterator[tuple[Sheet, str]]:
@@ -125,9 +127,9 @@ def _merged(earlier: Any, later: Any) -> Any:
 
 def _read(data: Any, path: Path) -> Any:
     for step in path:
-        if isinstance(step, int) and isinstance(data, list) and step < len(data):
-            data = data[step]
-        elif isinstance(step, str) and isinstance(data, Mapping) and step in data:
+        if (isinstance(step, int) and isinstance(data, list) and step < len(data)) or (
+            isinstance(step, str) and isinstance(data, Mapping) and step in data
+        ):
             data = data[step]
         else:
             return UNDEFINED
@@ -138,7 +140,9 @@ def _answers(blueprint: Blueprint, extravars: Any, prefix: str) -> dict[str, Any
     answers = {}
     for field in blueprint.fields.values():
         found = (_read(extravars, path) for path in paths_of(field, prefix) if field.is_output)
-        if (data := next((each for each in found if each is not UNDEFINED), UNDEFINED)) is UNDEFINED:
+        if (
+            data := next((each for each in found if each is not UNDEFINED), UNDEFINED)
+        ) is UNDEFINED:
             continue
         if field.type == "list" and isinstance(data, list):
             marks = (rows.insert_marker(field), field.delete_marker)

@@ -99,7 +99,11 @@ def _validate(
         for each in error.errors():
             position = document.locate((*path, *each["loc"]))
             subject = _subject(data, each["loc"], is_missing=each["type"] == "missing")
-            message = each["msg"].replace("Input should", "should").replace("Field required", "is missing")
+            message = (
+                each["msg"]
+                .replace("Input should", "should")
+                .replace("Field required", "is missing")
+            )
             key = position if each["type"] != "missing" else Position(subject)
             by_place.setdefault(key, Problem(position, f"{subject} {message}"))
         parsed.errors += by_place.values()

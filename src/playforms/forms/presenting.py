@@ -27,7 +27,9 @@ class Presenter:
 
     def pages(self, filling: Filling) -> list[Page]:
         return [
-            Page(p.page, p.page.key, p.page.title or p.page.key, self.section(p.sheet), p.is_skipped)
+            Page(
+                p.page, p.page.key, p.page.title or p.page.key, self.section(p.sheet), p.is_skipped
+            )
             for p in filling.pages
         ]
 
@@ -113,7 +115,9 @@ class Presenter:
             return ", ".join(map(cell.choices.label, cell.selected))
         if field.type == "datetime" and data:
             return dates.text(field, data, self._zone)
-        return data["originalname"] if field.type == "file" and data else cell_text(cell.value.shown())
+        return (
+            data["originalname"] if field.type == "file" and data else cell_text(cell.value.shown())
+        )
 
     def _summary(self, cell: Cell) -> str:
         if not cell.is_on:
@@ -140,8 +144,10 @@ class Presenter:
                 is_kept = cell.is_answered or cell.value.data not in (UNDEFINED, None)
             is_secret = field.type in ("password", "file") or (cell.value.secrets and not is_nested)
             if cell.is_on and is_kept and not is_secret:
-                is_text = cell.fault or isinstance(cell.value.data, str) and field.type == "yaml"
-                kept[field.name] = self._text(cell) if is_text and not is_nested else self._shown(cell)
+                is_text = cell.fault or (isinstance(cell.value.data, str) and field.type == "yaml")
+                kept[field.name] = (
+                    self._text(cell) if is_text and not is_nested else self._shown(cell)
+                )
         return kept
 
     def _row(self, cell: Cell, line: Line) -> dict[str, Any]:

@@ -36,7 +36,8 @@ def insert_marker(field: FormField) -> str:
 def value(cell: Cell, start: Value) -> Value:
     records = [line.sheet.record() for line in cell.rows]
     data = [
-        (_table_row(line) if cell.field.type == "table" else record.data) | markers(cell.field, line)
+        (_table_row(line) if cell.field.type == "table" else record.data)
+        | markers(cell.field, line)
         for line, record in zip(cell.rows, records, strict=True)
     ]
     origin = max([start.origin, *(record.origin for record in records)])

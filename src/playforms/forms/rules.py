@@ -69,7 +69,9 @@ def _holds(dependency: Dependency, sheet: Sheet, matches: Matches) -> bool:
     if value.members is not None or "." in column:
         data = Placeholder(name, 0).read(sheet.scope).data
     elif column:
-        data = pick(value.data[0] if isinstance(value.data, list) and value.data else value.data, column)
+        data = pick(
+            value.data[0] if isinstance(value.data, list) and value.data else value.data, column
+        )
     else:
         data = value.data
     return any(_is_same(data, each) for each in dependency.values or ()) != is_negated
@@ -88,7 +90,9 @@ def _is_missing(field: FormField, data: Any) -> bool:
         return data in _NO_VALUE
     if data in (UNDEFINED, None):
         return True
-    return field.type != "yaml" and (data in ([], {}) or (isinstance(data, str) and not data.strip()))
+    return field.type != "yaml" and (
+        data in ([], {}) or (isinstance(data, str) and not data.strip())
+    )
 
 
 def _bounds(field: FormField, data: Any, sheet: Sheet) -> Iterator[tuple[str, str, str]]:
@@ -132,7 +136,10 @@ def _comparisons(cell: Cell, sheet: Sheet, matches: Matches) -> Iterator[tuple[s
                 yield "regex", field.regex.description, "does not have the expected form"
         except ExpressionError as error:
             yield "regex", "", f"cannot be checked: {error}"
-    for name, rule, wanted in (("validIf", field.valid_if, True), ("validIfNot", field.valid_if_not, False)):
+    for name, rule, wanted in (
+        ("validIf", field.valid_if, True),
+        ("validIfNot", field.valid_if_not, False),
+    ):
         if rule and is_truthy(other(rule.field)) != wanted:
             yield name, rule.description, "is not valid"
     for name, rule, wanted in (("in", field.in_, True), ("notIn", field.not_in, False)):
@@ -142,7 +149,11 @@ def _comparisons(cell: Cell, sheet: Sheet, matches: Matches) -> Iterator[tuple[s
                 yield name, rule.description, "is not allowed" if wanted else "is taken"
     if field.same_as and as_text(data) != as_text(sheet.scope.get(field.same_as, NOTHING).data):
         twin = sheet.cells.get(field.same_as)
-        yield "sameAs", "", f"must be the same as {sheet.label(twin.field) if twin else field.same_as}"
+        yield (
+            "sameAs",
+            "",
+            f"must be the same as {sheet.label(twin.field) if twin else field.same_as}",
+        )
     if field.type == "file" and field.accept and not _is_accepted(field.accept, data):
         yield "accept", "", f"must be a file of type {', '.join(field.accept)}"
 

@@ -138,10 +138,16 @@ class Forms:
     def secret_names(self, form_name: str) -> re.Pattern[str]:
         """Matches the keys under which this form's answers and extravars hold a password."""
         blueprints = self.site().blueprints
-        holders = (each for name, each in blueprints.items() if name == form_name or each.form.type == "subform")
+        holders = (
+            each
+            for name, each in blueprints.items()
+            if name == form_name or each.form.type == "subform"
+        )
         fields = [f for each in holders for top in each.listed for f in (top, *top.table_fields)]
         passwords = [each for each in fields if each.type == "password"]
-        names = {str(path[-1]) for each in passwords for path in [(each.name,), *paths_of(each, "")]}
+        names = {
+            str(path[-1]) for each in passwords for path in [(each.name,), *paths_of(each, "")]
+        }
         exact = (f"^{re.escape(name)}$" for name in sorted(names))
         return re.compile("|".join([self.filler.mask.pattern, *exact]), re.IGNORECASE)
 

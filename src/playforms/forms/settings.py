@@ -21,5 +21,6 @@ class FormSettings(EnvSettings):
     )
     form_max_rows: int = Field(5000, gt=0, description="Most rows in one form's tables and lists.")
     mask_extravars_regex: re.Pattern[str] = Field(
-        re.compile("password|secret|token"), description="Extravars with such a key are masked in job views."
+        re.compile("password|secret|token"),
+        description="Extravars with such a key are masked in job views.",
     )

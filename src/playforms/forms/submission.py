@@ -55,7 +55,9 @@ def submission(
     own = extravars.get("__credentials__")
     credentials = own if isinstance(own, dict) else form.credentials
     credentials = credentials | {
-        name: extravars.get(name) for cell in cells if cell.field.as_credential and (name := cell.field.name)
+        name: extravars.get(name)
+        for cell in cells
+        if cell.field.as_credential and (name := cell.field.name)
     }
     uploads = (cell.value.data for cell in cells if cell.field.type == "file" and cell.value.data)
     return Submission(
@@ -80,7 +82,9 @@ def masked(data: Any, mask: re.Pattern[str], key: str = "") -> Any:
 def masked_out(data: Any, mask: re.Pattern[str]) -> Any:
     """Without the texts that `masked` would hide."""
     if isinstance(data, dict):
-        kept = (pair for pair in data.items() if not (isinstance(pair[1], str) and mask.search(pair[0])))
+        kept = (
+            pair for pair in data.items() if not (isinstance(pair[1], str) and mask.search(pair[0]))
+        )
         return {name: masked_out(each, mask) for name, each in kept}
     return [masked_out(each, mask) for each in data] if isinstance(data, list) else data
 

@@ -91,7 +91,9 @@ class Uploads:
 
     def _count(self, connection: sa.Connection, upload_ids: Iterable[str], uses: int) -> None:
         if ids := list(upload_ids):
-            change = uploads.update().values(uses=uploads.c.uses + uses, expires=now() + _UNUSED_FOR)
+            change = uploads.update().values(
+                uses=uploads.c.uses + uses, expires=now() + _UNUSED_FOR
+            )
             connection.execute(change.where(uploads.c.id.in_(ids)))
 
     def delete(self, connection: sa.Connection, upload_ids: Iterable[str]) -> None:

@@ -43,7 +43,9 @@ class Actions:
         with self._ledger.change() as change:
             job = change.job(job_id)
             self._require(action, user, job, with_form=False)
-            audit.record(change.connection, user.actor(ip), f"job.{action}", job.form, {"job": job_id})
+            audit.record(
+                change.connection, user.actor(ip), f"job.{action}", job.form, {"job": job_id}
+            )
             if action == "abort":
                 self._flow.abort(change, job, user.username)
             elif action == "delete":
@@ -84,7 +86,9 @@ class Actions:
 
     def _delete(self, change: Change, found: list[Job]) -> None:
         ids = [job.id for job in found]
-        change.connection.execute(jobs.delete().where(jobs.c.id.in_(ids) | jobs.c.parent_id.in_(ids)))
+        change.connection.execute(
+            jobs.delete().where(jobs.c.id.in_(ids) | jobs.c.parent_id.in_(ids))
+        )
         change.topics |= {STATUSES, *map(str, ids)}
         for job in found:
             self._forms.uploads.release(change.connection, job.upload_ids or ())

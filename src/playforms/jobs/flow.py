@@ -1,8 +1,8 @@
 """Every move of a job from one status to the next. Each is one transaction with all that follows.
 
-    launched ─▶ approve ─▶ queued ─▶ running ─▶ an end
-                   ▲                    │ (a step with an approval)
-                   └────────────────────┘
+launched ─▶ approve ─▶ queued ─▶ running ─▶ an end
+               ▲                    │ (a step with an approval)
+               └────────────────────┘
 """
 
 import logging
@@ -22,7 +22,6 @@ from playforms.jobs.tables import ACTIVE, jobs
 log = logging.getLogger(__name__)
 
 _INHERITED = ("form", "user", "user_type", "owner", "approvers", "abortable")
-
 
 
 def heading(text: str) -> str:
@@ -128,7 +127,9 @@ class Flow:
         plan, steps = self._plan(parent), [dict(step) for step in parent.steps]
         is_aborted = parent.abort_requested or any(s["status"] == "aborted" for s in steps)
         failures = [
-            run for run, s in zip(plan.runs, steps, strict=True) if s["job_id"] and s["status"] != "success"
+            run
+            for run, s in zip(plan.runs, steps, strict=True)
+            if s["job_id"] and s["status"] != "success"
         ]
         is_stopped = any(not run.continues for run in failures)
         for index, (run, step) in enumerate(zip(plan.runs, steps, strict=True)):
@@ -149,7 +150,15 @@ class Flow:
                 return self._dispatch(change, child, run)
         change.update(parent_id, steps=steps)
         recap = (f"{step['status']}: [{step['name']}]" for step in steps)
-        status = "aborted" if is_aborted else "failed" if is_stopped else "warning" if failures else "success"
+        status = (
+            "aborted"
+            if is_aborted
+            else "failed"
+            if is_stopped
+            else "warning"
+            if failures
+            else "success"
+        )
         return self.end(change, parent_id, status, heading("MULTISTEP RECAP"), *recap)
 
     def _child(self, change: Change, parent: Job, plan: Plan) -> Job:

@@ -97,8 +97,12 @@ class Launcher:
                 return job_id
             job = change.insert(**row)
             self._forms.uploads.keep(change.connection, values.upload_ids)
-            detail = {"job": job.id} | ({"schedule": request.schedule["name"]} if request.schedule else {})
-            audit.record(change.connection, user.actor(request.ip), f"job.{request.event}", form.name, detail)
+            detail = {"job": job.id} | (
+                {"schedule": request.schedule["name"]} if request.schedule else {}
+            )
+            audit.record(
+                change.connection, user.actor(request.ip), f"job.{request.event}", form.name, detail
+            )
             self._notifier.event(change, job, request.event, user.username)
             self._flow.begin(change, job, approvals.filled(form.approval, shown))
         return int(job.id)

@@ -34,7 +34,9 @@ class Change:
 
     def job(self, job_id: int) -> Job:
         """Locked until the commit."""
-        if (row := self.connection.execute(_ONE.with_for_update(), {"job": job_id}).first()) is None:
+        if (
+            row := self.connection.execute(_ONE.with_for_update(), {"job": job_id}).first()
+        ) is None:
             raise no_such_job(job_id)
         return row
 

@@ -41,7 +41,9 @@ class Notifier:
         wanted = job.notifications or {}
         if {"any", event}.intersection(wanted.get("onEvent") or ()):
             text = f"{_EVENTS[event]} by {user}."
-            self._queue(change, job, wanted, Message(_title(job, _EVENTS[event]), text, event=event))
+            self._queue(
+                change, job, wanted, Message(_title(job, _EVENTS[event]), text, event=event)
+            )
 
     def approval(self, change: Change, job: Job, approval: dict[str, Any]) -> None:
         wanted = approval | {"recipients": approval.get("notifications", [])}

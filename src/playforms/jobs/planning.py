@@ -33,7 +33,9 @@ class Planner:
             user.require("allowVerboseMode")
         kept = [key.strip() for key in (form.user_extravars or self._user_fields).split(",")]
         who = {key: each for key, each in user.as_json().items() if kept == ["all"] or key in kept}
-        return ({"ansibleforms_user": who} if who else {}) | ({"__verbose__": True} if verbose else {})
+        return ({"ansibleforms_user": who} if who else {}) | (
+            {"__verbose__": True} if verbose else {}
+        )
 
     def plan(
         self, form: Form, values: Values, user: Identity, added: dict[str, Any], repository: str
@@ -70,14 +72,21 @@ class Planner:
                 notifications=part.notifications and part.notifications.model_dump(by_alias=True),
             )
         try:
-            return self._placed(self._with_logins(run, references, user), user) if run.is_wanted else run
+            return (
+                self._placed(self._with_logins(run, references, user), user)
+                if run.is_wanted
+                else run
+            )
         except (Invalid, NotFound) as problem:
             return replace(run, problem=str(problem))
 
     def _with_logins(self, run: Run, references: dict[str, str], user: Identity) -> Run:
         keyed = {key: run.key(key) for key in _LOGIN_KEYS if run.key(key) and run.type == "ansible"}
         credentials, logins = (
-            {name: self._credentials.authorize(str(each), user.allowed) for name, each in some.items()}
+            {
+                name: self._credentials.authorize(str(each), user.allowed)
+                for name, each in some.items()
+            }
             for some in (references, keyed)
         )
         return replace(run, credentials=credentials, logins=logins)
@@ -96,7 +105,9 @@ class Planner:
             return replace(run, queue=LOCAL_QUEUE)
         user.allowed.require_runner(runner.name)
         require_usable(runner, kind)
-        return replace(run, runner=runner.name, queue=runner_queue(runner.name) if kind == "rte" else AWX_QUEUE)
+        return replace(
+            run, runner=runner.name, queue=runner_queue(runner.name) if kind == "rte" else AWX_QUEUE
+        )
 
 
 def require_usable(runner: Runner, kind: str) -> None:

@@ -80,7 +80,10 @@ class Records:
             "extravars": (shows_values and job.extravars) or {},
             "raw_form_data": None if answers is None else json.dumps(answers),
             "awx_artifacts": (user.may("showArtifacts") and job.awx_artifacts) or {},
-            **{name: getattr(job, name) or {} for name in ("credentials", "notifications", "approval")},
+            **{
+                name: getattr(job, name) or {}
+                for name in ("credentials", "notifications", "approval")
+            },
             "subjobs": subjobs,
             "no_of_records": count,
             "counter": (job.output_chunks or 0) + 1,
@@ -98,7 +101,11 @@ class Records:
             total = job.output_lines or 0
             first = max(0, total + first) if first < 0 else min(first, total)
             stop = min(total, first + count)
-            lines = output.read(connection, job_id, first, stop) if first < stop else Lines(first, first, "")
+            lines = (
+                output.read(connection, job_id, first, stop)
+                if first < stop
+                else Lines(first, first, "")
+            )
             wanted = {"job": job_id, "after": after}
             rows = [] if after is None else connection.execute(_RESULTS, wanted).all()
         state = {"status": job.status, "abort_requested": job.abort_requested, "steps": job.steps}
@@ -114,7 +121,9 @@ class Records:
         count, until = self._counts.get(owner, (0, 0.0))
         if count < _COUNTED_EACH_TIME or until < time.monotonic():
             query = sa.select(sa.func.count()).select_from(jobs)
-            count = connection.execute(query.filter_by(owner=owner) if owner else query).scalar_one()
+            count = connection.execute(
+                query.filter_by(owner=owner) if owner else query
+            ).scalar_one()
             self._counts[owner] = (count, time.monotonic() + _COUNT_SECONDS)
         return count
 

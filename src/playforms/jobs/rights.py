@@ -38,7 +38,11 @@ def refusal(action: str, user: Identity, job: Job, form: Form | None) -> Playfor
     if job.status not in ACTIVE or job.abort_requested:
         return Conflict(f"Job {job.id} has ended, or is being aborted")
     has_begun = job.status == "running" or job.parent_id or job.step
-    return _no_access("This form's jobs cannot be aborted") if has_begun and not job.abortable else None
+    return (
+        _no_access("This form's jobs cannot be aborted")
+        if has_begun and not job.abortable
+        else None
+    )
 
 
 def _of_decision(action: str, user: Identity, job: Job) -> PlayformsError | None:

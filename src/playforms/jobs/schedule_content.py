@@ -52,13 +52,19 @@ class Content:
     ) -> dict[str, Any]:
         given = parsed(_Given, body)
         if given.draft or given.rawFormData is not None:
-            values = Values.of(self._forms.submit(form, user, given.rawFormData or {}, draft=given.draft))
+            values = Values.of(
+                self._forms.submit(form, user, given.rawFormData or {}, draft=given.draft)
+            )
             sealed = values.seal(self._cipher)
             return {"submission": sealed, "extra_vars": "", "upload_ids": values.upload_ids}
         if before and before.submission and before.form == form.name and not given.extra_vars:
             return {}
         earlier = self._parsed(self._cipher.decrypt(before.extra_vars or "")) if before else {}
-        extravars = earlier if given.extra_vars is None else _unmasked(self._parsed(given.extra_vars), earlier)
+        extravars = (
+            earlier
+            if given.extra_vars is None
+            else _unmasked(self._parsed(given.extra_vars), earlier)
+        )
         uploads = self._forms.submit(form, user, None, extravars=extravars).upload_ids
         sealed = self._cipher.encrypt(as_yaml(extravars or None))
         return {"submission": "", "extra_vars": sealed, "upload_ids": uploads}
@@ -77,7 +83,9 @@ class Content:
         return as_yaml(masked(extravars, self._forms.secret_names(schedule.form)) or None)
 
     def _parsed(self, text: str) -> dict[str, Any]:
-        data = yaml12.Document(text.encode(errors="replace"), "extra_vars", self._limits).value or {}
+        data = (
+            yaml12.Document(text.encode(errors="replace"), "extra_vars", self._limits).value or {}
+        )
         if not isinstance(data, dict):
             raise Invalid("extra_vars must be a YAML map")
         return data

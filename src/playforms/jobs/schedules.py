@@ -55,7 +55,9 @@ class Schedules:
     def create(self, user: Identity, given: dict[str, Any], ip: str | None) -> int:
         return self._write(user.actor(ip), None, self._row(user, given, None))
 
-    def update(self, user: Identity, schedule_id: int, given: dict[str, Any], ip: str | None) -> None:
+    def update(
+        self, user: Identity, schedule_id: int, given: dict[str, Any], ip: str | None
+    ) -> None:
         before = self._one(user, schedule_id)
         self._write(user.actor(ip), before, self._row(user, given, before))
 
@@ -80,8 +82,12 @@ class Schedules:
             except DatabaseFault:
                 raise
             except PlayformsError as error:
-                log.error("The schedule '%s' did not launch: %s", schedule.name, problem := str(error))
-            following = None if schedule.one_time_run else self._next(schedule.cron, schedule.timezone)
+                log.error(
+                    "The schedule '%s' did not launch: %s", schedule.name, problem := str(error)
+                )
+            following = (
+                None if schedule.one_time_run else self._next(schedule.cron, schedule.timezone)
+            )
             self._record(schedule, job_id, problem, next_run=following)
 
     def _tick(self, schedule: Schedule) -> int:
@@ -95,13 +101,17 @@ class Schedules:
         if job_id := self._launcher.earlier(request):
             return job_id
         if now() - schedule.next_run > self._grace:
-            raise Conflict(f"No server ran at {iso(schedule.next_run)}, or within SCHEDULE_GRACE of it")
+            raise Conflict(
+                f"No server ran at {iso(schedule.next_run)}, or within SCHEDULE_GRACE of it"
+            )
         _require_right(user, is_once=bool(schedule.one_time_run))
         return self._launch(schedule, request)
 
     def _launch(self, schedule: Schedule, request: Request) -> int:
         form = self._forms.site().open(schedule.form, request.user)
-        return self._launcher.launch(form, self._content.values(schedule, form, request.user), request)
+        return self._launcher.launch(
+            form, self._content.values(schedule, form, request.user), request
+        )
 
     def _record(self, schedule: Schedule, job_id: int | None, problem: str, **more: Any) -> None:
         outcome = {"status": "failed" if problem else "success", "last_run": now(), **more}
@@ -111,7 +121,9 @@ class Schedules:
         with self._database.write() as connection:
             connection.execute(unmoved.values(outcome))
 
-    def _row(self, user: Identity, given: dict[str, Any], before: Schedule | None) -> dict[str, Any]:
+    def _row(
+        self, user: Identity, given: dict[str, Any], before: Schedule | None
+    ) -> dict[str, Any]:
         earlier = {name: getattr(before, name) for name in Timing.model_fields} if before else {}
         merged = {name: each for name, each in (earlier | given).items() if each is not None}
         timing = parsed(Timing, merged)
@@ -153,7 +165,11 @@ class Schedules:
         if not user.is_admin and not user.may("manageAllJobs"):
             wanted["owner"] = owner_of(user)
         with self._database.read() as connection:
-            return list(connection.execute(schedules.select().filter_by(**wanted).order_by(schedules.c.name)))
+            return list(
+                connection.execute(
+                    schedules.select().filter_by(**wanted).order_by(schedules.c.name)
+                )
+            )
 
     def _one(self, user: Identity, schedule_id: int) -> Schedule:
         if not (found := self._select(user, id=schedule_id)):
@@ -167,7 +183,9 @@ class Schedules:
         extra_vars = self._content.shown(row) if user.may("showExtravars") else ""
         return shown | flags | {"extra_vars": extra_vars, "state": "idle", "queue_id": None}
 
-    def _write(self, actor: audit.Actor, before: Schedule | None, row: dict[str, Any] | None) -> int:
+    def _write(
+        self, actor: audit.Actor, before: Schedule | None, row: dict[str, Any] | None
+    ) -> int:
         """Creates without a `before`, and deletes without a `row`."""
         statement: sa.Insert | sa.Update | sa.Delete
         if before is None:

@@ -56,12 +56,20 @@ class Jobs:
         database, cipher, folder = store.database, store.cipher, settings.data_dir / "runs"
         self._store, self._ledger = store, (ledger := Ledger(database))
         self._notifier = notifier = Notifier(database, notifications)
-        flow, planner = Flow(cipher, notifier), Planner(store, credentials, own.extravars_user_fields)
+        flow, planner = (
+            Flow(cipher, notifier),
+            Planner(store, credentials, own.extravars_user_fields),
+        )
         self.signals, self.nodes = ledger.signals, Nodes(database, folder, own.node_timeout_seconds)
         self.launcher = Launcher(ledger, cipher, forms, planner, flow, notifier)
         self.actions = Actions(ledger, cipher, forms, flow, self.launcher, notifier)
-        self.records, self.stored = Records(database, forms, self.nodes), StoredAnswers(database, forms)
-        self.schedules = Schedules(settings, own.schedule_grace, store, forms, self.launcher, identify)
+        self.records, self.stored = (
+            Records(database, forms, self.nodes),
+            StoredAnswers(database, forms),
+        )
+        self.schedules = Schedules(
+            settings, own.schedule_grace, store, forms, self.launcher, identify
+        )
         self._awx = AwxRunner(own, store, credentials, forms.filler.mask)
         playbooks = PlaybookRunner(settings, own, store, repositories, credentials, forms.uploads)
         runners, capacity = (playbooks, self._awx), own.max_concurrent_jobs
@@ -70,7 +78,10 @@ class Jobs:
 
     def start(self, role: str, runners: list[str], facts: Callable[[], dict[str, Any]]) -> None:
         """A worker that is given runners serves those alone. `facts` are shown on other nodes."""
-        names, capacity = runners or listed(self.settings.runners), self.settings.max_concurrent_jobs
+        names, capacity = (
+            runners or listed(self.settings.runners),
+            self.settings.max_concurrent_jobs,
+        )
         queues = {runner_queue(name): self._capacity_of(name) for name in names}
         if role == "serve" or not names:
             queues |= {LOCAL_QUEUE: capacity, AWX_QUEUE: _AWX_JOBS_AT_ONCE}
@@ -119,7 +130,9 @@ class Jobs:
             awx.get(f"{awx.prefix}/job_templates/?page_size=1")
             return "AWX connection is OK"
         if not self.nodes.serves(runner_queue(runner.name)):
-            raise Unavailable(f"No process serves it; start `playforms worker --runner {runner.name}`")
+            raise Unavailable(
+                f"No process serves it; start `playforms worker --runner {runner.name}`"
+            )
         return "A worker serves this runner"
 
     def _capacity_of(self, name: str) -> int:

@@ -18,7 +18,9 @@ from playforms.jobs.tables import stored_jobs
 from playforms.resources.validation import parsed
 
 Name = Annotated[str, Field(min_length=1, max_length=250, pattern=r"^[^\x00]*$")]
-Moment = Annotated[datetime, Field(gt=datetime(1970, 1, 2, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))]
+Moment = Annotated[
+    datetime, Field(gt=datetime(1970, 1, 2, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))
+]
 
 
 class Given(BaseModel):
@@ -28,7 +30,9 @@ class Given(BaseModel):
     form_name: Name
     form_data: str | dict[str, Any]
     description: str | None = Field(None, max_length=10_000, pattern=r"^[^\x00]*$")
-    expires_at: Annotated[Moment, AfterValidator(lambda t: t if t.tzinfo else t.replace(tzinfo=UTC))] | None = None
+    expires_at: (
+        Annotated[Moment, AfterValidator(lambda t: t if t.tzinfo else t.replace(tzinfo=UTC))] | None
+    ) = None
 
 
 class StoredAnswers:
@@ -66,10 +70,13 @@ class StoredAnswers:
         if not user.may("showSettings"):
             wanted["username"] = owner_of(user)
         is_current = stored_jobs.c.expires_at.is_(None) | (stored_jobs.c.expires_at > now())
-        query = stored_jobs.select().filter_by(**wanted).where(is_current).order_by(stored_jobs.c.name)
+        query = (
+            stored_jobs.select().filter_by(**wanted).where(is_current).order_by(stored_jobs.c.name)
+        )
         with self._database.read() as connection:
             return [
-                row._asdict() | {"created_at": iso(row.created_at), "expires_at": iso(row.expires_at)}
+                row._asdict()
+                | {"created_at": iso(row.created_at), "expires_at": iso(row.expires_at)}
                 for row in connection.execute(query)
             ]
 
@@ -77,7 +84,9 @@ class StoredAnswers:
         user.require("allowStoredJobs")
         given = parsed(Given, body)
         try:
-            answers = json.loads(given.form_data) if isinstance(given.form_data, str) else given.form_data
+            answers = (
+                json.loads(given.form_data) if isinstance(given.form_data, str) else given.form_data
+            )
         except (RecursionError, ValueError):
             answers = None
         if not isinstance(answers, dict):

@@ -53,10 +53,14 @@ class Upkeep:
     def requeue(self) -> None:
         """A queued job needs a workflow, which a restore or a stopping node may have lost it."""
         unclaimed = sa.select(jobs.c.id, jobs.c.workflow).where(
-            jobs.c.status.in_(("queued", "running")), jobs.c.queue.is_not(None), jobs.c.node.is_(None)
+            jobs.c.status.in_(("queued", "running")),
+            jobs.c.queue.is_not(None),
+            jobs.c.node.is_(None),
         )
         with self._ledger.database.read() as connection:
-            waiting = connection.execute(unclaimed.order_by(jobs.c.id).limit(_CHECKED_AT_ONCE)).all()
+            waiting = connection.execute(
+                unclaimed.order_by(jobs.c.id).limit(_CHECKED_AT_ONCE)
+            ).all()
         alive = self._ledger.engine.unended([job.workflow for job in waiting]) if waiting else set()
         for job_id, workflow in (job for job in waiting if job.workflow not in alive):
             with self._ledger.change() as change:
@@ -75,4 +79,6 @@ class Upkeep:
                 self._flow.enqueue(change, job_id, job.queue)
             else:
                 cause = f"the process that ran it has been silent for {self._timeout:g} s"
-                self._flow.end(change, job_id, "abandoned", f"[ERROR]: The run was interrupted: {cause}")
+                self._flow.end(
+                    change, job_id, "abandoned", f"[ERROR]: The run was interrupted: {cause}"
+                )

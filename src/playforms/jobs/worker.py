@@ -55,7 +55,9 @@ class Worker:
         for job in found:
             spools.pop(self._spool(job).folder.name, None)
             self._busy += job.queue != AWX_QUEUE
-            threading.Thread(target=self._resume, args=[job], name=f"job {job.id}", daemon=True).start()
+            threading.Thread(
+                target=self._resume, args=[job], name=f"job {job.id}", daemon=True
+            ).start()
         for folder in spools.values():
             Spool(folder).remove()
 
@@ -102,7 +104,9 @@ class Worker:
 
     def _queue_of(self, job_id: int) -> str | None:
         with self._ledger.database.read() as connection:
-            unclaimed = jobs.select().with_only_columns(jobs.c.queue).filter_by(id=job_id, node=None)
+            unclaimed = (
+                jobs.select().with_only_columns(jobs.c.queue).filter_by(id=job_id, node=None)
+            )
             return connection.scalar(unclaimed)
 
     def _claim(self, job_id: int, token: str) -> Job | None:

@@ -146,7 +146,9 @@ def _public(field: FormField) -> dict[str, Any]:
     shown = field.model_dump(include=_PUBLIC_OF_A_FIELD, by_alias=True, exclude_unset=True)
     if field.columns:  # its options have columns that the page does not show
         shown.pop("values", None)
-    is_plain = field.type != "password" and not field.eval_default and "$(" not in str(field.default)
+    is_plain = (
+        field.type != "password" and not field.eval_default and "$(" not in str(field.default)
+    )
     return shown | {"default": field.default} if is_plain and field.default is not None else shown
 
 

@@ -41,7 +41,11 @@ def launch(
     """Send the answers in `rawFormData`; `extravars` is then ignored."""
     if not body.form_name:
         raise Conflict("No form was named", "Send formName")
-    forms, launcher, extravars = call.instance.forms, call.instance.jobs.launcher, dict(body.extravars)
+    forms, launcher, extravars = (
+        call.instance.forms,
+        call.instance.jobs.launcher,
+        dict(body.extravars),
+    )
     verbose = bool(extravars.pop("__verbose__", False)) or body.verbose
     request = Request(call.user, call.ip, verbose, "launch", idempotency_key, body.model_dump())
     form = forms.site().open(body.form_name, call.user)
@@ -52,7 +56,12 @@ def launch(
         forms.require_known(form, answers or ())
     values = Values.of(
         forms.submit(
-            form, call.user, answers, extravars=extravars, draft=body.draft, time_zone=body.time_zone
+            form,
+            call.user,
+            answers,
+            extravars=extravars,
+            draft=body.draft,
+            time_zone=body.time_zone,
         )
     )
     if body.dry_run:

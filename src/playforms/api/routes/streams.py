@@ -49,7 +49,9 @@ async def job_stream(
             while not call.instance.has_drained:
                 user = (await SignedInRule()(call.request)).user
                 changed.clear()
-                news = await run_in_threadpool(jobs.records.news, user, job_id, line, _ALL_LINES, order)
+                news = await run_in_threadpool(
+                    jobs.records.news, user, job_id, line, _ALL_LINES, order
+                )
                 sent, line = b"", news.lines.next
                 if news.lines.text:
                     sent += b"id: %d\n" % line + _event("output", news.lines.as_json())
@@ -91,7 +93,10 @@ async def _until(changed: asyncio.Event) -> None:
 
 
 def _event(name: str, data: Any) -> bytes:
-    return b"event: %b\ndata: %b\n\n" % (name.encode(), orjson.dumps(data, option=orjson.OPT_NON_STR_KEYS))
+    return b"event: %b\ndata: %b\n\n" % (
+        name.encode(),
+        orjson.dumps(data, option=orjson.OPT_NON_STR_KEYS),
+    )
 
 
 def _stream(events: AsyncIterator[bytes]) -> Response:

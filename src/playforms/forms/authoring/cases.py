@@ -80,7 +80,9 @@ def _run(case: Case, site: Site, filler: Filler) -> list[str]:
     cells = [cell for _, cell in filling.every_cell()]
     names = {name for cell in cells for name in (cell.path, cell.field.name)}
     names |= {page.key for page in form.wizard}
-    complaints = [f"no field is named '{n}'" for n in (*case.answers, *case.sources) if n not in names]
+    complaints = [
+        f"no field is named '{n}'" for n in (*case.answers, *case.sources) if n not in names
+    ]
     complaints += [f"{cell.path} failed: {cell.cause}" for cell in cells if cell.state == "failed"]
     return complaints + _diff(case, filling)
 

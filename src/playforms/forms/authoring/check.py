@@ -59,7 +59,10 @@ class Checker:
         subject, config = f"form '{form.name}'", self.site.config
         roles = ["admin", "default", "public", *(role.name for role in config.roles)]
         categories = ["Default", *_category_paths(config.categories)]
-        for key, named, known in (("roles", form.roles, roles), ("categories", form.categories, categories)):
+        for key, named, known in (
+            ("roles", form.roles, roles),
+            ("categories", form.categories, categories),
+        ):
             for at, name in enumerate(named):
                 if name not in known:
                     message = f"{subject}: '{name}' is not among the config's {key}"
@@ -71,14 +74,18 @@ class Checker:
         for at, page in enumerate(form.wizard):
             if isinstance(page.when, str) and page.when:
                 check = partial(self.sources.check_expression, template(page.when), local=True)
-                self._attempt(check, place.at("wizard", at, "when"), f"{subject}, page '{page.key}'")
+                self._attempt(
+                    check, place.at("wizard", at, "when"), f"{subject}, page '{page.key}'"
+                )
 
     def _fields(self, blueprint: Blueprint, outside: set[str]) -> None:
         known = outside | blueprint.fields.keys()
         for each in blueprint.fields.values():
             place = blueprint.place_of(each)
             subject = f"form '{blueprint.form.name}', field '{each.name}'"
-            named = [(key, n) for key, text in all_texts(each).items() for n in template(text).names]
+            named = [
+                (key, n) for key, text in all_texts(each).items() for n in template(text).names
+            ]
             named += [("dependencies", dependency_root(item.name)) for item in each.dependencies]
             for key, name in [*named, *named_by_rules(each).items(), ("from", each.from_)]:
                 if name and name not in known:

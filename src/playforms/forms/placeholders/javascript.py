@@ -89,7 +89,9 @@ class Program:
                 if name := _member_called(tokens, index, "fn"):
                     self._emit_arguments(name, token.inside)
                 else:
-                    self._emit(token.inside, in_json=_member_called(tokens, index, "JSON") == "parse")
+                    self._emit(
+                        token.inside, in_json=_member_called(tokens, index, "JSON") == "parse"
+                    )
                 self._parts.append(token.end)
             elif token.is_a(HOLE) and token.kind == "word":
                 self._parts.append(_bare(token.first_hole, is_key=before.is_a(".", "?.")))

@@ -20,4 +20,6 @@ PURE = ("fnCidr", "fnCopy", "fnGetNumberedName", "fnSort", "fnTime")
 # These stay on this machine.
 QUICK = (*PURE, "fnJq", "fnLs", "fnReadJsonFile", "fnReadYamlFile")
 # Arguments in which it matters who wrote what.
-GUARDED = frozenset(["url", "body", "credential", "fallback", "jq", "path", "user", "host", "command"])
+GUARDED = frozenset(
+    ["url", "body", "credential", "fallback", "jq", "path", "user", "host", "command"]
+)

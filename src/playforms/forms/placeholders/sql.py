@@ -83,7 +83,9 @@ def _inside(piece: Piece, opener: str, before: str, dialect: Dialect) -> str:
 def _bare(piece: Piece, data: Any, place: _Place, around: tuple[str, str], dialect: Dialect) -> str:
     before, after = around
     if isinstance(data, list):
-        items = (piece._replace(text=as_text(item), is_data=not isinstance(item, str)) for item in data)
+        items = (
+            piece._replace(text=as_text(item), is_data=not isinstance(item, str)) for item in data
+        )
         listed = ",".join(_literal(item, dialect) for item in items)
         return f"[{listed}]" if place.last_word == "array" else listed or "null"
     if re.fullmatch("[0-9]+", piece.text) and (piece.text[0] != "0" or _is_glued(before, after)):

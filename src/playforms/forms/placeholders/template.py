@@ -141,9 +141,7 @@ class Template:
         """For a default, a label or a bound. Raises `Unresolved`."""
         filled = self.fill(scope)
         escaped = {
-            each.written
-            for each in self.placeholders
-            if each.follows_path(scope[each.root])
+            each.written for each in self.placeholders if each.follows_path(scope[each.root])
         }
         for index, value in enumerate(filled.values):
             is_authors_text = value.origin is Origin.AUTHOR and isinstance(value.data, str)

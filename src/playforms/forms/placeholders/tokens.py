@@ -82,7 +82,11 @@ def _unescape(found: re.Match[str]) -> str:
 
 
 def _whole_pairs(text: str) -> str:
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return (
+        text
+        if text.isascii()
+        else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    )
 
 
 class _Scanner:

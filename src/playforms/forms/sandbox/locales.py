@@ -66,7 +66,9 @@ def _number(number: Decimal, locale: Locale, options: dict[str, Any]) -> str:
     else:
         formats = locale.decimal_formats if style == "decimal" else locale.percent_formats
         pattern, least, most = copy(formats[None]), 0, 3 if style == "decimal" else 0
-    least = options.get("minimumFractionDigits", min(least, options.get("maximumFractionDigits", 99)))
+    least = options.get(
+        "minimumFractionDigits", min(least, options.get("maximumFractionDigits", 99))
+    )
     pattern.frac_prec = (least, options.get("maximumFractionDigits", max(least, most)))
     pattern.int_prec = (options.get("minimumIntegerDigits", 1), pattern.int_prec[1])
     is_short = abs(number) * 10**pattern.scale < 10_000
@@ -98,7 +100,9 @@ def _date(moment: datetime, kind: str, locale: Locale, options: dict[str, Any]) 
         raise ValueError("a long month beside a time is not supported; format them apart")
     is_12_hours = options.get("hour12", "h" in locale.time_formats["short"].pattern.split("'")[0])
     clock = clock.replace("j", "h" if is_12_hours else "H")
-    texts = [dates.parse_pattern(_pattern(s, locale)).apply(moment, locale) for s in (day, clock) if s]
+    texts = [
+        dates.parse_pattern(_pattern(s, locale)).apply(moment, locale) for s in (day, clock) if s
+    ]
     if texts[1:]:
         joiner = locale.datetime_formats["medium" if "MMM" in day else "short"]
         texts = [str(joiner).replace("'", "").format(texts[1], texts[0])]

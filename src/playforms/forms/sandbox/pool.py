@@ -172,7 +172,9 @@ def parse(text: bytes) -> Any:
         level = [data]
         for _ in range(_MAX_DEPTH + 3):
             rows = (each.values() if isinstance(each, dict) else each for each in level)
-            if not (level := [item for row in rows for item in row if isinstance(item, dict | list)]):
+            if not (
+                level := [item for row in rows for item in row if isinstance(item, dict | list)]
+            ):
                 return data
         raise _too_deep()
     return data

@@ -39,7 +39,9 @@ class Rest:
             raise ExpressionError("The answer is nested too deep") from None
         except ValueError:
             data = answer.text
-        return {"data": data, "response_headers": dict(answer.headers)} if call["raw"].data else data
+        return (
+            {"data": data, "response_headers": dict(answer.headers)} if call["raw"].data else data
+        )
 
     def page(self, call: Call) -> str:
         return self._send(call, "GET", _PAGE_SECONDS).text
@@ -63,7 +65,11 @@ class Rest:
             )
             target = urljoin(url, answer.headers.get("location", ""))
             # Never to another server, which would get the credential too.
-            if not answer.is_redirect or method != "GET" or urlsplit(target)[:2] != urlsplit(url)[:2]:
+            if (
+                not answer.is_redirect
+                or method != "GET"
+                or urlsplit(target)[:2] != urlsplit(url)[:2]
+            ):
                 break
             url = target
         if not answer.is_success:
@@ -108,7 +114,9 @@ class Rest:
         try:
             trusted = Path(file).read_text("utf-8-sig") if file else ""
         except OSError as error:
-            raise ExpressionError("A file in REST_HOST_CAS cannot be read", error.strerror) from None
+            raise ExpressionError(
+                "A file in REST_HOST_CAS cannot be read", error.strerror
+            ) from None
         if login is None:
             return http.Tls(is_exempt, trusted)
         own = (login.ca_bundle or trusted, login.client_cert, login.client_key)

@@ -98,7 +98,9 @@ class _Tracker:
                 # A job that AWX no longer knows will not come back; a restarting proxy will.
                 limit = outage_limit if not isinstance(error, NotFound) else min(outage_limit, 300)
                 if time.monotonic() - silent_since > limit:
-                    return Ending("abandoned", f"[ERROR]: The job can no longer be tracked: {error}")
+                    return Ending(
+                        "abandoned", f"[ERROR]: The job can no longer be tracked: {error}"
+                    )
             time.sleep(_POLL_SECONDS)
 
     def _poll(self, awx: Awx, url: str) -> Ending | None:
@@ -114,18 +116,25 @@ class _Tracker:
         related = job.get("related") or {}
         self._late_polls += bool(job.get("finished"))
         is_complete = job.get("event_processing_finished", True)
-        is_over = bool(job.get("finished")) and (is_complete or self._late_polls > _POLLS_FOR_LATE_EVENTS)
+        is_over = bool(job.get("finished")) and (
+            is_complete or self._late_polls > _POLLS_FOR_LATE_EVENTS
+        )
         if link := related.get("job_events"):
             self._read_events(awx, link, is_over=is_over)
         elif link := related.get("stdout"):
             self._read_text(awx.send("GET", f"{link}?format=txt").text, is_over=is_over)
         if not is_over:
             return None
-        nodes = (each.get("summary_fields", {}).get("job") for each in awx.each(related.get("workflow_nodes")))
+        nodes = (
+            each.get("summary_fields", {}).get("job")
+            for each in awx.each(related.get("workflow_nodes"))
+        )
         said = [f"{node['status']}: [{node['name']}]" for node in nodes if node]
         said += [each for key in ("job_explanation", "result_traceback") if (each := job.get(key))]
         artifacts = masked_by_key(self._without_secrets(job.get("artifacts") or {}), self._mask)
-        self._claim.store(self._text("".join(f"{line}\n" for line in said)), awx_artifacts=artifacts)
+        self._claim.store(
+            self._text("".join(f"{line}\n" for line in said)), awx_artifacts=artifacts
+        )
         status = _STATUSES.get(job["status"], "failed")
         tone = {"success": "ok", "aborted": "[WARNING]", "failed": "[ERROR]"}[status]
         return Ending(status, f"{tone}: [AWX job {job['id']} ended] with status ({job['status']})")

@@ -24,11 +24,16 @@ class Awx:
         self.name, self._given_prefix = runner.name, prefix.rstrip("/")
         self._uri = runner.uri or (login.url if login else "")
         self._is_aap = "aap" in (runner.flavour, login and login.credential_type)
-        user, secret = (runner.username, runner.password) if runner.use_credentials else ("", runner.token)
+        user, secret = (
+            (runner.username, runner.password) if runner.use_credentials else ("", runner.token)
+        )
         self._tls = http.Tls(runner.ignore_certs, runner.ca_bundle)
         if login:
             user, secret = login.user, login.password
-            trusted = (runner.ignore_certs or login.ignore_certs, runner.ca_bundle or login.ca_bundle)
+            trusted = (
+                runner.ignore_certs or login.ignore_certs,
+                runner.ca_bundle or login.ca_bundle,
+            )
             self._tls = http.Tls(*trusted, login.client_cert, login.client_key)
         bearer = {"headers": {"Authorization": f"Bearer {secret.strip()}".strip()}}
         self._sign_in: dict[str, Any] = {"auth": (user, secret)} if user else bearer

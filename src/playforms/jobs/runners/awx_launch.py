@@ -40,12 +40,16 @@ def prepare(awx: Awx, run: Run, extravars: dict[str, Any]) -> tuple[str, dict[st
     if names := run.texts("awxCredentials"):
         own = template["related"].get("credentials")
         is_workflow = template.get("type") == "workflow_job_template"
-        own = own or (None if is_workflow else f"{awx.prefix}/job_templates/{template['id']}/credentials/")
+        own = own or (
+            None if is_workflow else f"{awx.prefix}/job_templates/{template['id']}/credentials/"
+        )
         ids = [each["id"] for each in awx.each(own)] + [awx.id_of("credentials", n) for n in names]
         body["credentials"] = list(dict.fromkeys(ids))
     for key, prompt in _MUST_PROMPT.items():
         is_narrower = body.get(key) not in (None, "run", template.get(key))
         is_workflow_check = key == "job_type" and template.get("type") == "workflow_job_template"
         if is_narrower and (template.get(prompt) is False or is_workflow_check):
-            raise PlayformsError(f"The template '{name}' does not prompt for {key}, and would ignore it")
+            raise PlayformsError(
+                f"The template '{name}' does not prompt for {key}, and would ignore it"
+            )
     return template["related"]["launch"], body

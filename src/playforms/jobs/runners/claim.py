@@ -65,7 +65,9 @@ class Claim:
         """Output moves with the marks of how far it was read, so none is lost or doubled."""
         before = (self.read_output, self.read_events)
         after = (read_output or before[0], read_events or before[1])
-        marks = sa.select(jobs.c.claim, jobs.c.read_output, jobs.c.read_events).filter_by(id=self.id)
+        marks = sa.select(jobs.c.claim, jobs.c.read_output, jobs.c.read_events).filter_by(
+            id=self.id
+        )
 
         def write() -> None:
             with self._ledger.change(one_job_only=True) as change:

@@ -83,9 +83,15 @@ class PlaybookRunner:
         # Or a job could ride on the SSH connection that another opened with its credential.
         environment.setdefault("ANSIBLE_SSH_CONTROL_PATH_DIR", str(private))
         if is_truthy(run.key("keepExtravars")):
-            (folder / f"extravars_{claim.id}.json").write_text(json.dumps(run.masked_extravars, indent=2))
+            (folder / f"extravars_{claim.id}.json").write_text(
+                json.dumps(run.masked_extravars, indent=2)
+            )
         orders = {
-            "command": [*self._command, *self._files(claim.id, plan, logins, private), *_arguments(run)],
+            "command": [
+                *self._command,
+                *self._files(claim.id, plan, logins, private),
+                *_arguments(run),
+            ],
             "folder": str(folder),
             "private": str(private),
             "log": str(folder / f".joblogs/job_log_{claim.id}.log"),
@@ -123,7 +129,10 @@ class PlaybookRunner:
             if login.client_key:
                 key = openssh_text(load_private_key(login.client_key, login.key_passphrase))
                 ours["ansible_ssh_private_key_file"] = write("key", key)
-        texts = (extravars_file.dump(given, allows_jinja=plan.allows_jinja), extravars_file.dump(ours))
+        texts = (
+            extravars_file.dump(given, allows_jinja=plan.allows_jinja),
+            extravars_file.dump(ours),
+        )
         arguments = [f"--extra-vars=@{write(f'{n}.yaml', text)}" for n, text in enumerate(texts)]
         if logins.vault:
             arguments.append(f"--vault-password-file={write('vault', logins.vault.password)}")
@@ -134,7 +143,9 @@ def _arguments(run: Run) -> list[str]:
     if not run.key("playbook"):
         raise Invalid("The form names no playbook")
     arguments = [f"--inventory={each}" for each in run.texts("inventory")]
-    arguments += [f"--{key}={','.join(run.texts(key))}" for key in ("tags", "limit") if run.texts(key)]
+    arguments += [
+        f"--{key}={','.join(run.texts(key))}" for key in ("tags", "limit") if run.texts(key)
+    ]
     flags = {"check": "--check", "diff": "--diff", "verbose": "-vvv"}
     arguments += [flag for key, flag in flags.items() if is_truthy(run.key(key))]
     return [*arguments, "--", as_text(run.key("playbook"))]

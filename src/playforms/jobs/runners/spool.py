@@ -119,19 +119,28 @@ class Spool:
 
     def _store(self, claim: Claim, *, is_final: bool) -> bool:
         """Whether more is waiting."""
-        output, events = self._read("output", claim.read_output), self._read("events", claim.read_events)
+        output, events = (
+            self._read("output", claim.read_output),
+            self._read("events", claim.read_events),
+        )
         has_more = _READ_BYTES in (len(output), len(events))
         if len(output) == _READ_BYTES or not is_final:
-            output = _whole_lines(output) or (_whole_characters(output) if len(output) == _READ_BYTES else b"")
+            output = _whole_lines(output) or (
+                _whole_characters(output) if len(output) == _READ_BYTES else b""
+            )
         text = output.decode(errors="replace")
         if is_final and not has_more and text and not text.endswith("\n"):
             text += "\n"
         results, order = [], claim.read_events
         for line in _whole_lines(events).splitlines(keepends=True):
             event, order = json.loads(line), order + len(line)
-            results.append(event | {"order": order, "start": datetime.fromtimestamp(event["start"], UTC)})
+            results.append(
+                event | {"order": order, "start": datetime.fromtimestamp(event["start"], UTC)}
+            )
         if output or results:
-            claim.store(text, results, read_output=claim.read_output + len(output), read_events=order)
+            claim.store(
+                text, results, read_output=claim.read_output + len(output), read_events=order
+            )
         return has_more
 
     def _read(self, name: str, start: int) -> bytes:

@@ -94,7 +94,9 @@ class _Spool:
             return masked(text, self._hidden).encode(errors="surrogateescape")
         events = [json.loads(line) for line in text.splitlines()]
         for event in events:
-            event |= {key: masked(event[key], self._hidden) for key in ("play", "task", "host", "message")}
+            event |= {
+                key: masked(event[key], self._hidden) for key in ("play", "task", "host", "message")
+            }
         return "".join(f"{json.dumps(event)}\n" for event in events).encode()
 
     def _keep(self, data: bytes) -> None:

@@ -25,11 +25,15 @@ def nodes(instance: Instance) -> Row:
     every = [each for each in instance.jobs.nodes.all(fresh=True) if each["state"] != "stopped"]
     own = instance.jobs.nodes.own_id
     facts = {n["id"]: instance.seeder.node_facts() if n["id"] == own else n["facts"] for n in every}
-    detail = {f"{n['name']} ({n['id'][:6]})": {k: n[k] for k in _SHOWN} | facts[n["id"]] for n in every}
+    detail = {
+        f"{n['name']} ({n['id'][:6]})": {k: n[k] for k in _SHOWN} | facts[n["id"]] for n in every
+    }
     in_force = applied_digest(instance.store)
     if silent := sum(each["state"] == "silent" for each in every):
         return Row("warning", f"{silent} of {len(every)} silent", detail)
-    if behind := sum(f.get("seed", in_force) != in_force or f.get("seed_failed", False) for f in facts.values()):
+    if behind := sum(
+        f.get("seed", in_force) != in_force or f.get("seed_failed", False) for f in facts.values()
+    ):
         return Row("warning", f"{behind} of {len(every)} with another or a broken seed", detail)
     return Row("ok", f"{len(every)} running", detail)
 
@@ -37,7 +41,9 @@ def nodes(instance: Instance) -> Row:
 def queues(instance: Instance) -> Row:
     counts = _counts(instance, jobs.c.status, jobs.c.status.in_(ACTIVE))
     waiting = _counts(instance, jobs.c.queue, jobs.c.status == "queued")
-    value = f"{counts['running']} running, {counts['queued']} queued, {counts['approve']} to approve"
+    value = (
+        f"{counts['running']} running, {counts['queued']} queued, {counts['approve']} to approve"
+    )
     detail: dict[str, Any] = {"queued": {name or "form limits": n for name, n in waiting.items()}}
     if waiting[LOCAL_QUEUE] and not instance.jobs.nodes.serves(LOCAL_QUEUE):
         return Row("error", value, detail | {"note": "No process runs playbooks."})
@@ -67,13 +73,30 @@ def metrics(instance: Instance) -> Iterator["Metric"]:
 
     active = _counts(instance, jobs.c.status, jobs.c.status.in_(ACTIVE))
     ended = _counts(instance, jobs.c.status, jobs.c.end > now() - timedelta(days=1))
-    waiting = _counts(instance, jobs.c.queue, (jobs.c.status == "queued") & jobs.c.queue.is_not(None))
+    waiting = _counts(
+        instance, jobs.c.queue, (jobs.c.status == "queued") & jobs.c.queue.is_not(None)
+    )
     living = (n for n in instance.jobs.nodes.all() if n["state"] != "stopped")
     families: list[tuple[str, str, list[str], dict[Any, int]]] = [
         ("af_jobs", "Jobs that have not ended.", ["status"], {(s,): active[s] for s in ACTIVE}),
-        ("af_jobs_ended_24h", "Jobs that ended in a day.", ["status"], {(s,): ended[s] for s in ENDED}),
-        ("playforms_queued_jobs", "Jobs in each queue.", ["queue"], {(q,): n for q, n in waiting.items()}),
-        ("af_nodes", "Processes.", ["role", "alive"], Counter((n["role"], str(n["state"] != "silent").lower()) for n in living)),
+        (
+            "af_jobs_ended_24h",
+            "Jobs that ended in a day.",
+            ["status"],
+            {(s,): ended[s] for s in ENDED},
+        ),
+        (
+            "playforms_queued_jobs",
+            "Jobs in each queue.",
+            ["queue"],
+            {(q,): n for q, n in waiting.items()},
+        ),
+        (
+            "af_nodes",
+            "Processes.",
+            ["role", "alive"],
+            Counter((n["role"], str(n["state"] != "silent").lower()) for n in living),
+        ),
     ]
     for name, description, labels, samples in families:
         family = GaugeMetricFamily(name, description, labels=labels)

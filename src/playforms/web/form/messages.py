@@ -1,10 +1,8 @@
 """What passes between the form page and the server."""
 
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-
-from playforms.errors import Invalid
+from pydantic import BaseModel, ConfigDict, Field
 
 Command = Literal[
     "", "refresh", "reset", "choose_all", "preview",
@@ -53,14 +51,3 @@ class Search(Message):
     path: str
     text: str = Field("", max_length=1000)
     offset: int = Field(0, ge=0, lt=2**31)
-
-
-M = TypeVar("M", bound=Message)
-
-
-def read(kind: type[M], body: dict[str, Any]) -> M:
-    try:
-        return kind.model_validate(body)
-    except ValidationError as error:
-        causes = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-        raise Invalid("Invalid request", "; ".join(causes)) from None

@@ -10,6 +10,8 @@ from playforms.errors import BadRequest, Invalid, PlayformsError
 from playforms.forms.definition import Form
 from playforms.forms.drafts import DraftExpired
 from playforms.forms.view import Evaluation
+from playforms.jobs.launching import Request
+from playforms.jobs.plan import Values
 from playforms.web.errors import explain
 from playforms.web.form.messages import Step
 from playforms.web.jobs import job_values, timing, whole_number
@@ -28,7 +30,7 @@ def earlier_answers(call: Call, form: Form) -> dict[str, Any] | None:
     """Those of the job, or the stored ones, that the address names."""
     query, jobs = call.request.query_params, call.instance.jobs
     if "prefillJobId" in query:
-        name, answers = jobs.records.answers(call.user, whole_number(query["prefillJobId"]))
+        name, answers = jobs.actions.answers(call.user, whole_number(query["prefillJobId"]))
     elif "storedJobId" in query:
         stored = jobs.stored.get(call.user, whole_number(query["storedJobId"]))
         name, answers = stored["form_name"], json.loads(stored["form_data"])
@@ -54,13 +56,10 @@ def carry_out(call: Call, evaluation: Evaluation, step: Step) -> dict[str, Any]:
 
 def _launch(call: Call, evaluation: Evaluation, details: dict[str, str]) -> dict[str, Any]:
     forms, jobs = call.instance.forms, call.instance.jobs
-    job_id = jobs.launch(
-        forms.submit(evaluation.form, call.user, {}, draft=evaluation.draft),
-        call.user,
-        verbose=bool(details.get("verbose")),
-        idempotency_key=details.get("key", ""),
-        ip=call.ip,
-    )
+    values = Values.of(forms.submit(evaluation.form, call.user, {}, draft=evaluation.draft))
+    verbose, key = bool(details.get("verbose")), details.get("key", "")
+    request = Request(call.user, call.ip, verbose, idempotency_key=key)
+    job_id = jobs.launcher.launch(evaluation.form, values, request)
     panel = text(call, "job/panel.html", **job_values(call, job_id), is_inset=True)
     return {"job": job_id, "panel": panel}
 

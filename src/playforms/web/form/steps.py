@@ -43,29 +43,20 @@ class Stepper:
 
     def _open(self) -> None:
         query, step = self.call.request.query_params, self.step
-        self.evaluation = self.forms.open(
+        kept = outcomes.earlier_answers(self.call, self.form) if step.kept is None else step.kept
+        self.evaluation = self.forms.evaluate(
             self.form,
             self.call.user,
+            kept or {},
             prefill={name: query.getlist(name) for name in query if name != "form"},
-            answers=outcomes.earlier_answers(self.call, self.form)
-            if step.kept is None
-            else step.kept,
             time_zone=step.zone,
             locale=step.locale,
         )
         self.screen.draft = self.evaluation.draft
 
     def _evaluate(self, answers: dict[str, Any], edit: Edit | None = None) -> None:
-        self.evaluation = self.forms.evaluate(
-            self.form,
-            self.call.user,
-            answers,
-            draft=self.screen.draft,
-            edit=edit,
-            time_zone=self.step.zone,
-            locale=self.step.locale,
-        )
-        self.screen.draft = self.evaluation.draft
+        user, draft = self.call.user, self.screen.draft
+        self.evaluation = self.forms.evaluate(self.form, user, answers, draft=draft, edit=edit)
 
     def _obey(self, command: str, path: str) -> None:
         match command:

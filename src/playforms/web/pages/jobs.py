@@ -4,7 +4,8 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Depends, Query, Response
 
 from playforms.api.access import Call, SignedIn, SignedInRule
-from playforms.api.envelopes import Id, Json
+from playforms.api.envelopes import Id, Json, Text
+from playforms.jobs.launching import Request
 from playforms.jobs.listing import JobFilter
 from playforms.web.jobs import job_values
 from playforms.web.render import page
@@ -12,7 +13,6 @@ from playforms.web.render import page
 router = APIRouter()
 
 _JOBS_PER_PAGE = 50
-Text = Annotated[str, Query(max_length=500, pattern=r"^[^\x00]*$")]
 
 
 @router.get("/jobs")
@@ -25,7 +25,7 @@ def job_list(
 ) -> Response:
     filters = {"status": status, "form": form, "user": user.strip()}
     given = {name: text for name, text in filters.items() if text}
-    wanted = JobFilter(**given, before=before, steps=False)
+    wanted = JobFilter(status, form, user.strip(), before=before, steps=False)
     found = call.instance.jobs.records.newest(call.user, _JOBS_PER_PAGE + 1, wanted)
     jobs = found[:_JOBS_PER_PAGE]
     return page(
@@ -50,8 +50,8 @@ def act(
     call: SignedIn, job_id: Id, action: Literal["abort", "approve", "reject", "delete", "relaunch"]
 ) -> Json:
     """Answers with the path to go on to, if it is another."""
-    jobs = call.instance.jobs
+    actions = call.instance.jobs.actions
     if action == "relaunch":
-        return Json({"next": f"/jobs/{jobs.relaunch(call.user, job_id, ip=call.ip)}"})
-    getattr(jobs.actions, action)(call.user, job_id, ip=call.ip)
+        return Json({"next": f"/jobs/{actions.relaunch(job_id, Request(call.user, call.ip))}"})
+    actions.act(action, call.user, job_id, call.ip)
     return Json({"next": "/jobs" if action == "delete" else None})
