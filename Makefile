@@ -8,7 +8,7 @@ FRONTEND := package.json $(shell find frontend -type f -not -path '*/__pycache__
 run: .venv/installed
 	CONFIG_SEED_PATH=examples/seed.yaml CONFIG_SEED_RELOAD_SECONDS=2 \
 	CONFIG_PATH=examples/config.yaml FORMS_FOLDER_PATH=examples/forms \
-	ANSIBLE_PATH=examples/playbooks $(BIN)/playforms serve
+	VARS_FILES_PATH=examples/vars ANSIBLE_PATH=examples/playbooks $(BIN)/playforms serve
 
 test: .venv/installed
 	$(BIN)/pytest -q -n auto $(TESTS)

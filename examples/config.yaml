@@ -1,5 +1,6 @@
 categories:
   - {name: Default, icon: bars}
+  - {name: Compute, icon: server}
   - {name: Storage, icon: database}
 
 roles:

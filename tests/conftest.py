@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.harness.instances import open_instance
+from tests.harness.mariadb import MariaDB
 from tests.harness.postgres import Postgres
 from tests.harness.server import Server
 
@@ -22,6 +23,12 @@ settings.load_profile("seeded")
 def postgres():
     with Postgres() as cluster:
         yield cluster
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    with MariaDB() as server:
+        yield server
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -41,6 +41,7 @@ _SCALAR_TAGS: dict[str, tuple[type, ...]] = {
     f"{_CORE}int": (int,),
     f"{_CORE}float": (int, float),
 }
+_TOO_DEEP = "nested deeper than YAML_MAX_DEPTH allows"
 _UNKNOWN_TAG = "unknown tag; quote a value that starts with '!'"
 
 
@@ -132,6 +133,8 @@ class _Builder:
                 raise self._error(event.start_mark, "a file holds one document only")
         except yaml.MarkedYAMLError as error:
             cause = f"{error.problem}{self._unseen_cause(error.problem_mark)}"
+            # The parser reads ahead, and may meet its own limit before we meet ours.
+            cause = _TOO_DEEP if "nesting depth" in cause else cause
             raise self._error(error.problem_mark, cause) from None
         except yaml.reader.ReaderError as error:
             position = Position(self._name, self._data.count(b"\n", 0, error.position) + 1)
@@ -173,7 +176,7 @@ class _Builder:
 
     def _reach(self, event: Any, depth: int) -> None:
         if depth > self._limits.max_depth:
-            raise self._error(event.start_mark, "nested deeper than YAML_MAX_DEPTH allows")
+            raise self._error(event.start_mark, _TOO_DEEP)
         self._deepest = max(self._deepest, depth)
 
     def _content(self, event: Any, depth: int) -> Any:

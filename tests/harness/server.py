@@ -49,6 +49,7 @@ class Server:
             "ADMIN_PASSWORD": ADMIN_PASSWORD,
             "ENCRYPTION_SECRET": ENCRYPTION_SECRET,
             "CONFIG_SEED_RELOAD_SECONDS": "0",
+            "DRAIN_SECONDS": "0",
             **environment,
         }
 
@@ -96,6 +97,13 @@ class Server:
         self.url = wait_for(address)[1]
         self.anonymous = httpx.Client(base_url=f"{self.url}/api/v2", timeout=60, trust_env=False)
         wait_for(lambda: self.anonymous.get("ready").is_success)
+        return self
+
+    def work(self, *arguments, **environment):
+        """Start `playforms worker`."""
+        self.spawn("worker", *arguments, **environment)
+        wait_for(lambda: "is working" in self.stderr or self.process.poll() is not None)
+        assert self.process.poll() is None, self.stderr
         return self
 
     def refusal(self, **environment):

@@ -101,6 +101,8 @@ def test_an_unset_path_releases_nothing(server):
 def test_real_seeds_boot_and_name_what_is_not_supported(any_server, name):
     text, variables = sample_seed(name, any_server.folder)
     server = any_server.seed(text).start(**variables)
+    if terms := server.get("disclaimer/current"):
+        server.post("disclaimer/accept", {"version": terms["version"]})
     assert server.records("credential")["production-db"]["is_database"] == 1
     assert server.check("configSeed")["status"] == "ok"
     assert "chat assistant" in str(server.check("notSupported")["detail"])

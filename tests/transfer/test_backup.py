@@ -319,7 +319,7 @@ def test_the_commands_leave_the_key_out_and_ask_for_it(tmp_path, server):
 def test_the_routes_on_a_running_server(tmp_path):
     with Server(tmp_path) as server:
         server.form("Hello", {"debug": {"msg": "hi"}})
-        server.seed({"credentials": [{"name": "seeded", "user": "old"}]}).start()
+        server.seed({"credentials": {"items": [{"name": "seeded", "user": "old"}]}}).start()
         server.post("credential", {"name": "kept", "user": "svc", "password": "s3cret"})
         made = server.post("backup", {"description": "<b>before</b>"})
         name = made["timestamp"]
@@ -349,7 +349,7 @@ def test_the_routes_on_a_running_server(tmp_path):
             assert outsider.request(method, f"backup{path}").status_code == 403
         first_job = server.finish(server.launch("Hello"))["id"]
         (server.data / "forms/Hello.yaml").unlink()
-        server.seed({"credentials": [{"name": "seeded", "user": "new"}]}).apply()
+        server.seed({"credentials": {"items": [{"name": "seeded", "user": "new"}]}}).apply()
 
         assert "kept in" in server.post(f"backup/{name}/restore")["notes"][0]
         assert outsider.get("profile").status_code == server.api.get("profile").status_code == 401

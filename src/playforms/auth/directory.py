@@ -62,8 +62,8 @@ class Directory:
 
     def find(self, line: "Line", username: str) -> Person | None:
         config = self._config
-        wanted = (config.username_attribute, config.mail_attribute, config.groups_attribute)
-        wanted += (config.group_member_user_attribute, _AD_FLAGS, *_IDS)
+        named = (config.username_attribute, config.mail_attribute, config.groups_attribute)
+        wanted = (*named, config.group_member_user_attribute, _AD_FLAGS, *_IDS)
         hits = line.search(config.search_base, {config.username_attribute: username}, wanted)
         if len(hits) != 1 or not (name := hits[0].first(config.username_attribute)):
             return None

@@ -71,7 +71,7 @@ class OpenId(Provider):
         email = _text(claims, "email")
         verified = email if claims.get("email_verified") is True else ""
         listed = claims.get("groups")
-        names = filter(_is_name, listed if isinstance(listed, list) else [listed])
+        names = [str(n) for n in (listed if isinstance(listed, list) else [listed]) if _is_name(n)]
         groups = filtered_groups("oidc", names, self._record.groupfilter)
         return Principal(_text(claims, "preferred_username") or verified, "oidc", groups, email)
 

@@ -118,7 +118,7 @@ class Blueprint:
             for source in {column.from_ for column in field.table_fields} & needs.keys():
                 # Options may well be made from the table, such as those not used yet.
                 needs[name] |= set() if name in _reached(source, needs) else {source}
-        cycles = []
+        cycles: list[list[str]] = []
         while True:
             try:
                 order = list(TopologicalSorter(needs).static_order())

@@ -42,7 +42,7 @@ class Chooser:
         return None
 
     def accept_late_choices(self) -> bool:
-        """Now that their options are known. If any is accepted, the form must be evaluated again."""
+        """Now that their options are known. If any is, the form is evaluated again."""
         count = len(self._accepted)
         for sheet, cell in self._late:
             offered = (sheet.outer or sheet).scope.get(cell.field.from_, NOTHING)

@@ -193,7 +193,9 @@ class Evaluator:
             self.draft.answers[cell.path] = (answer, ACCEPTED if is_accepted else basis)
         if field.is_choice:
             return self._chooser.choose(sheet, cell, result, default)
-        is_empty = produced.data is UNDEFINED or (produced.data is None and not field.run_local)
+        # Real forms test for a pasted `null`, so it stays where there is no default to take.
+        takes_default = not field.run_local and default.data is not UNDEFINED
+        is_empty = produced.data is UNDEFINED or (produced.data is None and takes_default)
         default_wins = sheet.starts_with(field) and not field.is_computed
         default_wins |= field.has_rows and bool(field.expression) and bool(default.data)
         start = default if is_empty or default_wins else produced

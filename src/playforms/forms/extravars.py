@@ -11,7 +11,7 @@ from playforms.forms.blueprint import Blueprint
 from playforms.forms.cells import Cell, Filling, Sheet
 from playforms.forms.dates import with_month_moved
 from playforms.forms.fields import FormField
-from playforms.forms.placeholders.template import pick
+from playforms.forms.placeholders.template import is_marker, pick
 from playforms.forms.placeholders.values import UNDEFINED, as_text
 
 Path = tuple[str | int, ...]
@@ -98,19 +98,19 @@ def _output(cell: Cell) -> Any:
         return [_of_sheet(line.sheet) | rows.markers(field, line) for line in cell.rows]
     if field.type == "enum" and not field.output_object:
         return pick(data, field.value_column)
-    if field.is_computed and data in ("__auto__", "__all__", "__none__"):
+    if field.is_computed and is_marker(data, cell.value.origin):
         return UNDEFINED
     return with_month_moved(field, data, 1)
 
 
-def _place(target: Any, path: Path, data: Any) -> None:
+def _place(target: Any, path: tuple[Any, ...], data: Any) -> None:
     """Containers on the way are copied, since they may be a field's own value."""
     step, rest = path[0], path[1:]
     if not rest and data is UNDEFINED:
         return
     if isinstance(step, int):
-        target.extend([None] * (step + 1 - len(target)))
-    present = target[step] if isinstance(step, int) else target.get(step)
+        target += [None] * (step + 1 - len(target))
+    present = _read(target, (step,))
     if not rest:
         target[step] = _merged(present, data)
         return

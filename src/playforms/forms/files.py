@@ -104,8 +104,8 @@ def _validate(
                 .replace("Input should", "should")
                 .replace("Field required", "is missing")
             )
-            key = position if each["type"] != "missing" else Position(subject)
-            by_place.setdefault(key, Problem(position, f"{subject} {message}"))
+            spot = position if each["type"] != "missing" else Position(subject)
+            by_place.setdefault(spot, Problem(position, f"{subject} {message}"))
         parsed.errors += by_place.values()
         return None
     is_safe = True

@@ -7,11 +7,12 @@ from typing import Any
 from playforms.forms.blueprint import dependency_root
 from playforms.forms.cells import NOTHING, Cell, Sheet
 from playforms.forms.fields import Bound, Dependency, FormField
-from playforms.forms.placeholders.template import Placeholder, pick, template
+from playforms.forms.placeholders.template import Placeholder, is_marker, pick, template
 from playforms.forms.placeholders.values import (
     UNDEFINED,
     ExpressionError,
     Unresolved,
+    Value,
     as_text,
     is_truthy,
     number_in,
@@ -29,7 +30,6 @@ _BOUNDS = (
     ("minSize", "min_size", operator.ge, "must have at least {} bytes"),
     ("maxSize", "max_size", operator.le, "must have at most {} bytes"),
 )
-_NO_VALUE = (UNDEFINED, None, "__auto__", "__all__", "__none__")
 
 
 def is_on(field: FormField, sheet: Sheet, matches: Matches) -> bool:
@@ -44,7 +44,7 @@ def errors(cell: Cell, sheet: Sheet, matches: Matches) -> list[RuleError]:
     if not cell.is_on or cell.fault:
         return [cell.fault] if cell.fault else []
     field, data = cell.field, cell.value.data
-    if field.required and _is_missing(field, data):
+    if field.required and _is_missing(field, cell.value):
         failed = [("required", "", "is required")]
     elif data in (UNDEFINED, None, "", [], {}):
         failed = []
@@ -83,11 +83,12 @@ def _is_same(one: Any, other: Any) -> bool:
     return is_scalar and one == other and isinstance(one, bool) == isinstance(other, bool)
 
 
-def _is_missing(field: FormField, data: Any) -> bool:
+def _is_missing(field: FormField, value: Value) -> bool:
+    data = value.data
     if field.type == "checkbox":
         return data is not True
     if field.is_computed or field.type == "enum":
-        return data in _NO_VALUE
+        return data in (UNDEFINED, None) or is_marker(data, value.origin)
     if data in (UNDEFINED, None):
         return True
     return field.type != "yaml" and (

@@ -66,9 +66,13 @@ def _lacking_a_subform(
     lacking = {}
     for name, blueprint in blueprints.items():
         form = blueprint.form
-        for key, users in (("fields", form.fields), ("wizard", form.wizard)):
-            for at, user in enumerate(users):
-                if (wanted := user.subform) and wanted not in subforms:
+        named = {
+            "fields": [f.subform for f in form.fields],
+            "wizard": [p.subform for p in form.wizard],
+        }
+        for key, names in named.items():
+            for at, wanted in enumerate(names):
+                if wanted and wanted not in subforms:
                     position = blueprint.place.parent.at(key, at, "subform").position
                     message = f"form '{name}': no subform named '{wanted}' has loaded"
                     lacking[name] = Problem(position, message, suggest(wanted, subforms))

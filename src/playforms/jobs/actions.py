@@ -1,5 +1,6 @@
 """What users do to jobs, and the clearing of old ones."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
@@ -82,9 +83,9 @@ class Actions:
             with self._ledger.change() as change:
                 if not (found := change.connection.execute(old.limit(_PURGED_AT_ONCE)).all()):
                     return
-                self._delete(change, list(found))
+                self._delete(change, found)
 
-    def _delete(self, change: Change, found: list[Job]) -> None:
+    def _delete(self, change: Change, found: Sequence[sa.Row[Any, Any]] | list[Job]) -> None:
         ids = [job.id for job in found]
         change.connection.execute(
             jobs.delete().where(jobs.c.id.in_(ids) | jobs.c.parent_id.in_(ids))

@@ -36,7 +36,7 @@ class JobFilter:
 def newest(
     connection: sa.Connection, user: Identity, count: int, wanted: JobFilter
 ) -> list[dict[str, Any]]:
-    times = (sa.literal_column(_TIME[connection.dialect.name].format(n)) for n in ("start", "end"))
+    times = (sa.text(_TIME[connection.dialect.name].format(n)) for n in ("start", "end"))
     query = sa.select(*jobs.c[_PLAIN], *times, sa.cast(jobs.c.approval, sa.Text))
     named = ("form", "user", "user_type", "runner")
     query = query.filter_by(**{n: text for n in named if (text := getattr(wanted, n))})

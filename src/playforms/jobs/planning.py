@@ -69,7 +69,7 @@ class Planner:
                 continues=part.continue_,
                 always=part.always,
                 approval=approvals.filled(part.approval, values.masked_extravars | added),
-                notifications=part.notifications and part.notifications.model_dump(by_alias=True),
+                notifications=part.model_dump(by_alias=True)["notifications"],
             )
         try:
             return (

@@ -189,7 +189,7 @@ class Schedules:
         """Creates without a `before`, and deletes without a `row`."""
         statement: sa.Insert | sa.Update | sa.Delete
         if before is None:
-            verb, statement = "create", schedules.insert().values(row)
+            verb, statement = "create", schedules.insert().values(row or {})
         elif row is None:
             verb, statement = "delete", schedules.delete().filter_by(id=before.id)
         else:

@@ -108,7 +108,7 @@ class Jobs:
             *self.node_tasks(),
             Periodic("schedules", 1, self.schedules.launch_due),
             Periodic("ended workflows", 60, self._ledger.engine.purge),
-            Periodic("old jobs", 600, lambda: self.actions.purge(days)),
+            Periodic("old jobs", 600, lambda: self.actions.purge(days), starts_early=True),
             Periodic("expired stored answers", 3600, self.stored.remove_expired),
         ]
 

@@ -107,7 +107,7 @@ class Worker:
             unclaimed = (
                 jobs.select().with_only_columns(jobs.c.queue).filter_by(id=job_id, node=None)
             )
-            return connection.scalar(unclaimed)
+            return next(iter(connection.scalars(unclaimed)), None)
 
     def _claim(self, job_id: int, token: str) -> Job | None:
         with suppress(NotFound), self._ledger.change() as change:

@@ -64,7 +64,7 @@ def run(role: str, runners: list[str]) -> NoReturn:
         host, port = listener.getsockname()[:2]
         address = f"{transport.scheme}://{f'[{host}]' if ':' in host else host}:{port}"
         log.info("Playforms %s is listening on %s%s/", __version__, address, settings.prefix)
-        server.handle_exit = stop  # type: ignore[method-assign]
+        server.handle_exit = stop  # type: ignore[method-assign, assignment]
         server.run([listener])
     else:
         log.info("Playforms %s is working", __version__)

@@ -174,7 +174,7 @@ class Archive:
     def rows(self, table: str) -> Iterator[rows.Row]:
         name = f"tables/{table}.jsonl"
         with _damage_named(f"{name} is missing or damaged"), self._zip.open(name) as member:
-            yield from map(orjson.loads, io.BufferedReader(member, 2**18))
+            yield from map(orjson.loads, io.BufferedReader(member, 2**18))  # type: ignore[type-var]
 
     def file(self, name: str) -> bytes:
         with _damage_named(f"{name} is missing or damaged"):

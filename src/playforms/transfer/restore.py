@@ -72,7 +72,7 @@ def restore(
         notes += _stop_repeats(connection)
         audit.record(connection, actor, "backup.restore", iso(archive.manifest.created) or "")
     # A backup made under ENCRYPTION_SECRET_PREVIOUS gets today's key.
-    keys.unlock(database, settings)
+    keys.rotate(database, settings)
     return notes
 
 
@@ -88,17 +88,12 @@ def _stop_repeats(connection: sa.Connection) -> Iterator[str]:
     """What was about to run when the backup was made has probably run since."""
     if ids := connection.scalars(sa.select(jobs.c.id).where(_UNDER_WAY).order_by(jobs.c.id)).all():
         for job_id in ids:
-            output.say(
-                connection,
-                job_id,
-                "[ERROR]: Abandoned: restored from a backup made before it ended",
-            )
+            said = "[ERROR]: Abandoned: restored from a backup made before it ended\n"
+            output.append(connection, job_id, said)
         ended = {"status": "abandoned", "end": now(), "slot": None, "launch": ""}
         connection.execute(jobs.update().where(_UNDER_WAY), ended)
         yield f"Jobs that had not ended are now abandoned: {', '.join(map(str, ids))}"
-    is_due = sa.or_(schedules.c.next_run <= now(), schedules.c.due.is_not(None))
-    pause = schedules.update().where(schedules.c.one_time_run, is_due)
-    paused = {"paused": True, "next_run": None, "due": None}
+    pause = schedules.update().where(schedules.c.one_time_run, schedules.c.next_run <= now())
+    paused = {"paused": True, "next_run": None}
     if names := connection.scalars(pause.values(paused).returning(schedules.c.name)).all():
         yield f"One-time schedules whose time has passed are now paused: {', '.join(names)}"
-    connection.execute(schedules.update().where(schedules.c.due.is_not(None)).values(due=None))

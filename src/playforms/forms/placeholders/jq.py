@@ -36,7 +36,7 @@ class Filter:
 
 
 def jq_filter(pieces: list[Piece]) -> Filter:
-    result, skeleton, choosing = Filter(), "", []
+    result, skeleton, choosing = Filter(), "", list[Piece]()
     for piece in pieces:
         place = _Place() if piece.fixed else _place(skeleton)
         if place.is_comment:

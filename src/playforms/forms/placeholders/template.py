@@ -47,6 +47,7 @@ class Placeholder:
             data = _follow(value.data, path)
         else:
             data = pick(value.data, self.column or value.column)
+            data = UNDEFINED if is_marker(data, value.origin) else data
         if data is value.data:
             return value
         secrets = value.secrets and value.secrets.intersection(leaves(data))
@@ -195,8 +196,12 @@ def pick(data: Any, column: str) -> Any:
     """A record's column (or its first), that column of each record in a list, or a scalar."""
     if isinstance(data, list):
         return [_cell(row, column) for row in data]
-    data = _cell(data, column) if data != {} else UNDEFINED
-    return UNDEFINED if data in _MARKERS else data
+    return _cell(data, column) if data != {} else UNDEFINED
+
+
+def is_marker(data: Any, origin: Origin) -> bool:
+    """Such a default counts as no value. Typed, it is text like any other."""
+    return origin is not Origin.TYPED and data in _MARKERS
 
 
 def _cell(row: Any, column: str) -> Any:

@@ -11,9 +11,9 @@ from zoneinfo import ZoneInfo
 from babel import Locale, UnknownLocaleError, dates, numbers
 
 # Others may have digits, calendars or grouping rules that are not handled here.
-_LANGUAGES = ("da", "de", "en", "es", "fr", "it", "nl", "pl", "pt", "ru", "sv")
+_LANGUAGES = ("de", "en", "es", "fr", "it", "nl", "pl", "ru")
 # These put no separator in a number of four digits.
-_GROUPS_FROM_FIVE_DIGITS = ("es", "it", "pl", "pt_PT")
+_GROUPS_FROM_FIVE_DIGITS = ("es", "it", "pl")
 _NUMBER_OPTIONS = {
     "currency", "maximumFractionDigits", "minimumFractionDigits", "minimumIntegerDigits", "style",
     "useGrouping",
@@ -72,7 +72,9 @@ def _number(number: Decimal, locale: Locale, options: dict[str, Any]) -> str:
     pattern.frac_prec = (least, options.get("maximumFractionDigits", max(least, most)))
     pattern.int_prec = (options.get("minimumIntegerDigits", 1), pattern.int_prec[1])
     is_short = abs(number) * 10**pattern.scale < 10_000
-    is_ungrouped = is_short and {locale.language, str(locale)} & {*_GROUPS_FROM_FIVE_DIGITS}
+    is_ungrouped = is_short and locale.language in _GROUPS_FROM_FIVE_DIGITS
+    if not options.get("useGrouping", not is_ungrouped):
+        pattern.grouping = (1000, 1000)
     with localcontext(rounding=ROUND_HALF_UP, prec=400):
         return str(
             pattern.apply(
@@ -80,7 +82,6 @@ def _number(number: Decimal, locale: Locale, options: dict[str, Any]) -> str:
                 locale,
                 currency=currency if style == "currency" else None,
                 currency_digits=False,
-                group_separator=bool(options.get("useGrouping", not is_ungrouped)),
             )
         )
 

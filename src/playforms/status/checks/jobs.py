@@ -108,7 +108,7 @@ def metrics(instance: Instance) -> Iterator["Metric"]:
 def _counts(instance: Instance, by: sa.Column[Any], where: Any) -> Counter[str]:
     query = sa.select(by, sa.func.count()).where(where).group_by(by)
     with instance.database.read() as connection:
-        return Counter({name: count for name, count in connection.execute(query)})
+        return Counter(dict(connection.execute(query).all()))
 
 
 CHECKS = [

@@ -13,7 +13,7 @@ from starlette.datastructures import FormData, UploadFile
 from playforms.errors import Invalid
 from playforms.resources.editor import locked_fields
 from playforms.resources.kinds import BY_SECTION
-from playforms.resources.record import Attribute, Image, Mark, Refers, Values, attributes
+from playforms.resources.record import Attribute, Image, Mark, Record, Refers, Values, attributes
 from playforms.resources.state import Stored
 from playforms.resources.store import Store
 from playforms.web.admin.hints import hints_for
@@ -101,7 +101,8 @@ def edit_from(stored: Stored[Any], form: FormData) -> Values:
 
 
 def _editable(stored: Stored[Any]) -> list[tuple[Attribute, Any]]:
-    fields, derived = attributes(stored.kind), hints_for(stored.kind).derived.split()
+    kind: type[Record] = stored.kind
+    fields, derived = attributes(kind), hints_for(kind).derived.split()
     return [(fields[name], value) for name, value in stored.values.items() if name not in derived]
 
 

@@ -59,13 +59,19 @@ def _apply(call: Call) -> dict[str, Any]:
 
 
 def _status_page(call: Call, **outcome: Any) -> Response:
-    values = {"health": report.health(call.instance), "has_seed": call.instance.seeder.path}
+    values: dict[str, Any] = {
+        "health": report.health(call.instance),
+        "has_seed": call.instance.seeder.path,
+    }
     return page(call, "admin/status.html", titles=report.TITLES, **values, **outcome)
 
 
 def _seed_page(call: Call, **outcome: Any) -> Response:
     instance = call.instance
-    values = {"seed": overview(instance.seeder, instance.store), "state": config_seed(instance)}
+    values: dict[str, Any] = {
+        "seed": overview(instance.seeder, instance.store),
+        "state": config_seed(instance),
+    }
     return page(
         call, "admin/seed.html", kinds=BY_SECTION, address=menu.address, **values, **outcome
     )

@@ -48,8 +48,8 @@ def listing(call: SettingsAdmin, name: str, q: str = "", start: int = 0) -> Resp
     rows.sort(key=lambda row: str(row.values[kind.kind.key]).casefold())
     paging = {"start": max(start, 0), "size": _ROWS_PER_PAGE, "total": len(rows)}
     shown = rows[paging["start"] :][:_ROWS_PER_PAGE]
-    values = {"kind": kind, "columns": columns, "rows": shown, "paging": paging, "query": q}
-    return page(call, "records/list.html", entry=entry, **values)
+    values: dict[str, Any] = {"columns": columns, "rows": shown, "paging": paging, "query": q}
+    return page(call, "records/list.html", entry=entry, kind=kind, **values)
 
 
 @router.get("/{section}/new")
@@ -137,7 +137,7 @@ def _addressed(call: Call, section: str) -> Stored[Any]:
     row_id = call.request.path_params.get("id")
     if row_id is None and kind.kind.key:
         return Stored(kind, None, defaults(kind) | dict(hints_for(kind).start))
-    return call.instance.store.get(kind, row_id if kind.kind.key else "")
+    return call.instance.store.get(kind, (kind.kind.key and row_id) or "")
 
 
 def _editor(call: Call, stored: Stored[Any]) -> dict[str, Any]:

@@ -1,0 +1,2 @@
+for last; do :; done
+exec sh "$last" "$@"
