@@ -96,7 +96,7 @@ def _tables(folder, host):
     }
     rows = {
         "cluster": [{"name": host}, {"name": "backup", "objid": 2}],
-        "vserver": [{"name": "svm1", "type": "DATA"}],
+        "vserver": [{"name": "svm1", "type": "DATA", "subtype": "DEFAULT"}],
         "volume": [{"name": "vol1", **volume}],
         "node": [{"name": "node1"}],
         "network_port": [

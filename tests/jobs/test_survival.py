@@ -105,7 +105,10 @@ def test_sigterm_drains(server):
     later = server.launch("slow")
     gate.open()
     assert server.process.wait(60) == 0
-    assert server.sql("SELECT id, status FROM jobs") == [(running, "success"), (later, "queued")]
+    assert server.sql("SELECT id, status FROM jobs ORDER BY id") == [
+        (running, "success"),
+        (later, "queued"),
+    ]
     assert (server.start().finish(later)["status"], gate.count) == ("success", 2)
 
 

@@ -1,5 +1,7 @@
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from getpass import getpass
 from pathlib import Path
 from typing import Annotated
 
@@ -42,6 +44,28 @@ def restore(
             Settings.load(), file, replace=replace, with_files=files, progress=progress
         )
     typer.echo(outcome)
+
+
+@commands.command("import")
+def import_(
+    source: Annotated[str, typer.Argument(help="mysql://USER@HOST:PORT/AnsibleForms")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")] = False,
+) -> None:
+    """Fill an empty database from that of AnsibleForms, which is only read. All or nothing.
+
+    Set ANSIBLEFORMS_ENCRYPTION_SECRET, and MYSQL_PWD unless you type the password.
+    """
+    from playforms.settings import Settings
+    from playforms.transfer.importing import command
+    from playforms.transfer.importing.source import parse_address
+
+    url = parse_address(source)
+    password = url.password or command.ImportSettings.load().mysql_pwd.get_secret_value()
+    if not password and sys.stdin.isatty():
+        password = getpass(f"Password of {url.username} on {url.host}: ")
+    with _progress_bar() as progress:
+        report = command.run(Settings.load(), url, password, is_dry_run=dry_run, progress=progress)
+    typer.echo(report)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from playforms.errors import Invalid, NotFound, suggest
 from playforms.forms.catalog import Catalog
 from playforms.forms.definition import Form
 from playforms.forms.drafts import Draft, DraftExpired, Drafts
-from playforms.forms.extravars import answers_from, build, check_given, paths_of
+from playforms.forms.extravars import answers_from, build, check_given
 from playforms.forms.filler import Filler
 from playforms.forms.presenting import Presenter
 from playforms.forms.settings import FormSettings
@@ -135,21 +135,8 @@ class Forms:
             if path not in known and (name := path.partition("/")[0]) not in known:
                 raise Invalid(f"The form has no field '{name}'", suggest(name, known) or None)
 
-    def secret_names(self, form_name: str) -> re.Pattern[str]:
-        """Matches the keys under which this form's answers and extravars hold a password."""
-        blueprints = self.site().blueprints
-        holders = (
-            each
-            for name, each in blueprints.items()
-            if name == form_name or each.form.type == "subform"
-        )
-        fields = [f for each in holders for top in each.listed for f in (top, *top.table_fields)]
-        passwords = [each for each in fields if each.type == "password"]
-        names = {
-            str(path[-1]) for each in passwords for path in [(each.name,), *paths_of(each, "")]
-        }
-        exact = (f"^{re.escape(name)}$" for name in sorted(names))
-        return re.compile("|".join([self.filler.mask.pattern, *exact]), re.IGNORECASE)
+    def secret_keys(self, form_name: str) -> re.Pattern[str]:
+        return self.site().secret_keys(form_name, self.filler.mask)
 
     def tasks(self) -> list[Periodic]:
         return [

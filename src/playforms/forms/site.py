@@ -1,5 +1,6 @@
 """The forms and config that a set of files makes up."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,6 +8,7 @@ from playforms.auth.roles import Identity
 from playforms.errors import Forbidden, NotFound, Problem, suggest
 from playforms.forms.blueprint import Blueprint
 from playforms.forms.definition import Config, Form
+from playforms.forms.extravars import paths_of
 from playforms.forms.files import Parsed
 
 
@@ -33,6 +35,18 @@ class Site:
         if not user.has_any(form.roles):
             raise Forbidden("No access", f"You do not have access to the form '{name}'")
         return form
+
+    def secret_keys(self, form_name: str, mask: re.Pattern[str]) -> re.Pattern[str]:
+        """As `mask`, and also the keys under which this form has a password."""
+        holders = [
+            b
+            for name, b in self.blueprints.items()
+            if name == form_name or b.form.type == "subform"
+        ]
+        fields = [f for each in holders for top in each.listed for f in (top, *top.table_fields)]
+        paths = (p for f in fields if f.type == "password" for p in [(f.name,), *paths_of(f, "")])
+        exact = {f"^{re.escape(str(path[-1]))}$" for path in paths}
+        return re.compile("|".join([mask.pattern, *sorted(exact)]), re.IGNORECASE)
 
 
 def assemble(config: Config, files: list[Parsed]) -> Site:

@@ -126,6 +126,6 @@ class Actions:
         if (form := self._forms.site().forms.get(job.form)) is None:
             raise Conflict(f"The form '{job.form}' does not load, so its job cannot run")
         launcher = resolve(Principal(job.user, job.user_type), [])
-        request = Request(replace(launcher, allowed=user.allowed))
+        request = Request(replace(launcher, allowed=user.allowed), event="approve")
         plan, _ = self._launcher.plan(form, Values.unseal(self._cipher, job.submission), request)
         return {"launch": plan.seal(self._cipher), **plan.columns(form)}

@@ -63,6 +63,8 @@ class Launcher:
     def plan(self, form: Form, values: Values, request: Request) -> tuple[Plan, dict[str, Any]]:
         """The plan, and the extravars to show."""
         added = self._planner.added(form, request.user, verbose=request.verbose)
+        if request.event == "approve":  # an imported job says itself who launched it
+            added.pop("ansibleforms_user", None)
         added |= {"schedule": request.schedule} if request.schedule else {}
         repository = self._forms.site().repositories.get(form.name, {}).get("name", "")
         plan = self._planner.plan(form, values, request.user, added, repository)

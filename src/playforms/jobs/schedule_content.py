@@ -80,7 +80,7 @@ class Content:
             extravars = self._parsed(self._cipher.decrypt(schedule.extra_vars or ""))
         except Invalid:
             return ""
-        return as_yaml(masked(extravars, self._forms.secret_names(schedule.form)) or None)
+        return as_yaml(masked(extravars, self._forms.secret_keys(schedule.form)) or None)
 
     def _parsed(self, text: str) -> dict[str, Any]:
         data = (

@@ -92,7 +92,7 @@ class StoredAnswers:
         if not isinstance(answers, dict):
             raise Invalid("form_data must be a JSON object")
         self._forms.site().open(given.form_name, user)
-        kept = masked_out(answers, self._forms.secret_names(given.form_name))
+        kept = masked_out(answers, self._forms.secret_keys(given.form_name))
         return given.model_dump() | {"form_data": json.dumps(kept)}
 
     def _write(self, statement: sa.Insert | sa.Update | sa.Delete) -> int:

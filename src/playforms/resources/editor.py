@@ -96,6 +96,11 @@ class Editor:
             audit.record(connection, actor, action, main.name, {"fields": main.changed_fields})
 
 
+def checked(kind: type[Record], body: Body) -> Values:
+    """The fields that `body` gives a new record."""
+    return _checked(kind, _given(kind, body), {})
+
+
 def drafted(stored: Stored[R], body: Body) -> R:
     """The record as `update` would leave it. Nothing is written."""
     kind = stored.kind

@@ -12,6 +12,11 @@ from playforms.forms.site import Site, assemble
 def read_site(folder: Path, limits: yaml12.Limits) -> Site:
     if not folder.is_dir():
         raise NotFound(f"{folder} is not a folder")
+    return read_files([folder / "config.yaml", folder / "forms.yaml"], [folder / "forms"], limits)
+
+
+def read_files(configs: list[Path], folders: list[Path], limits: yaml12.Limits) -> Site:
+    """With the first of the `configs` that exists."""
 
     def read(path: Path, *, is_config: bool) -> Parsed:
         try:
@@ -20,9 +25,9 @@ def read_site(folder: Path, limits: yaml12.Limits) -> Site:
             problem = Problem(Position(str(path)), f"cannot be read: {error.strerror}")
             return Parsed(errors=[problem])
 
-    path = next(filter(Path.is_file, [folder / "config.yaml", folder / "forms.yaml"]), None)
+    path = next(filter(Path.is_file, configs), None)
     base = read(path, is_config=True) if path else STARTER
-    files = [read(each, is_config=False) for each in form_files(folder / "forms")]
+    files = [read(each, is_config=False) for folder in folders for each in form_files(folder)]
     config = base.config or STARTER.config
     assert config
     return assemble(config, [base, *files])

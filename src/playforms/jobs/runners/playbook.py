@@ -90,6 +90,10 @@ class PlaybookRunner:
             "command": [
                 *self._command,
                 *self._files(claim.id, plan, logins, private),
+                *(
+                    f"--inventory={self._inventory(each, folder)}"
+                    for each in run.texts("inventory")
+                ),
                 *_arguments(run),
             ],
             "folder": str(folder),
@@ -111,6 +115,19 @@ class PlaybookRunner:
         if not folder.resolve().is_relative_to(root.resolve()) or not folder.is_dir():
             raise Invalid(f"The playbook folder {folder} is missing, or outside {root}")
         return root, folder
+
+    def _inventory(self, name: str, folder: Path) -> str:
+        """One that is not beside the playbook may be in a repository of inventories."""
+        holders = (
+            []
+            if "," in name or (folder / name).exists()
+            else self._repositories.used_for("use_for_inventories")
+        )
+        for holder in holders:
+            self._repositories.commit_for_run(holder)
+            if (path := self._repositories.folder(holder, "inventories") / name).exists():
+                return str(path)
+        return name
 
     def _files(self, job_id: int, plan: Plan, logins: Logins, private: Path) -> list[str]:
         """Writes what must not be on a command line, and returns the arguments that name it."""
@@ -142,8 +159,7 @@ class PlaybookRunner:
 def _arguments(run: Run) -> list[str]:
     if not run.key("playbook"):
         raise Invalid("The form names no playbook")
-    arguments = [f"--inventory={each}" for each in run.texts("inventory")]
-    arguments += [
+    arguments = [
         f"--{key}={','.join(run.texts(key))}" for key in ("tags", "limit") if run.texts(key)
     ]
     flags = {"check": "--check", "diff": "--diff", "verbose": "-vvv"}

@@ -1,0 +1,1 @@
+"""Fills a database from AnsibleForms' own."""
