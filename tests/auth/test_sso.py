@@ -105,7 +105,11 @@ class Entra(Web):
                 "upn": "kim@example.org",
             }
             return {
-                "id_token": jwt.encode(claims | self.claims, self.key, "RS256"),
+                "id_token": jwt.encode(
+                    claims | self.claims,
+                    jwt.PyJWK.from_json(jwt.algorithms.RSAAlgorithm.to_jwk(self.key)),
+                    "RS256",
+                ),
                 "access_token": "graph-token",
             }
         assert request.headers["authorization"] == "Bearer graph-token"

@@ -42,7 +42,13 @@ def _settings(host):
     copies = {"prod": copy(host)}
     for name in ("dr1", "b2d1", "dr2", "b2d2"):
         source = {"copy": "prod", "snapmirror_policy": "mirror", "schedule": "hourly"}
-        copies[name] = copy("backup", source=source, sizeratio=1.5, volnamesuffix=f"_{name}")
+        copies[name] = copy(
+            "backup",
+            source=source,
+            sizeratio=1.5,
+            volnamesuffix=f"_{name}",
+            fixed_relationship_for_prod={f"{host}_svm1": {"cluster": "backup", "svm": "svm1"}},
+        )
     return {
         "general": {"aiqum": host},
         "VolumeDefaults": {"aggr_list_multiplier": 4},
@@ -108,7 +114,9 @@ def _tables(folder, host):
         "network_failover_group": [{"name": "net"}],
         "network_lif": [{"address": "10.0.0.10"}],
         "cluster_peer": [{"clusterId": 2, "remoteClusterName": host, "availability": "AVAILABLE"}],
-        "snap_mirror": [{"mirrorStateRaw": "snapmirrored", "isHealthy": 1}],
+        "snap_mirror": [
+            {"destinationClusterId": 2, "mirrorStateRaw": "snapmirrored", "isHealthy": 1}
+        ],
     }
     script = "CREATE OR REPLACE DATABASE netapp_model_view; USE netapp_model_view;"
     for table in tables:

@@ -92,7 +92,7 @@ class Server:
     def wait_until_ready(self):
         def address():
             assert self.process.poll() is None, self.stderr
-            return re.search(r"listening on (\S+)/\n", self.stderr)
+            return re.search(r"listening on (\S+)/[\n\"]", self.stderr)
 
         self.url = wait_for(address)[1]
         self.anonymous = httpx.Client(base_url=f"{self.url}/api/v2", timeout=60, trust_env=False)

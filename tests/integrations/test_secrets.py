@@ -45,7 +45,7 @@ def test_vault_kv_1_and_2(server):
         1,
     ]
     assert (job["status"], "marker" in json.dumps(job)) == ("success", False)
-    assert (missed["status"], "no secret at 'secret/absent'" in missed["output"]) == (
+    assert (missed["status"], "nothing at 'secret/absent'" in missed["output"]) == (
         "failed",
         True,
     )

@@ -156,8 +156,8 @@ def test_seeded_records_win_and_the_rest_is_reported(server, mariadb, theirs):
     ) == (0, 0)
     done = run_import(server, mariadb, theirs)
     for said in (
-        "'admin': the one that is here",
-        "'cmdb': the one that is here",
+        "user:admin: the one that is here",
+        "credential:cmdb: the one that is here",
         "cron expression",
         "table runners",
         "now abandoned: 56",

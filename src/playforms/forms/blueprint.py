@@ -134,6 +134,15 @@ class Blueprint:
         """The fields that each waits for. Each comes after those."""
         return self._graph[0]
 
+    @cached_property
+    def dependents(self) -> dict[str, set[str]]:
+        """The fields that are not hidden and that wait for each, directly or not."""
+        found = {name: set[str]() for name in self.needs}
+        for name, needed in reversed(self.needs.items()):
+            for each in needed:
+                found[each] |= found[name] if self.fields[name].hide else {name, *found[name]}
+        return found
+
     @property
     def cycles(self) -> list[list[str]]:
         return self._graph[1]

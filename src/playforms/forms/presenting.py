@@ -1,5 +1,6 @@
 """What of an evaluated form its user may see."""
 
+from itertools import islice
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -56,6 +57,10 @@ class Presenter:
         if not view.is_drawn:
             return view
         view.help, view.placeholder = sheet.text(field.help), sheet.text(field.placeholder)
+        if not cell.is_readonly or field.refresh:
+            # They only show that they are loading, so a screenful will do.
+            some = islice(sheet.blueprint.dependents[field.name], 200)
+            view.dependents = [sheet.prefix + name for name in some]
         view.is_answered, view.readonly = cell.is_answered, cell.is_readonly
         view.has_value = cell.value.data not in (UNDEFINED, None, "")
         view.value, view.text = self._shown(cell), self._text(cell)

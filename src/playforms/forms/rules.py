@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from playforms.forms.blueprint import dependency_root
 from playforms.forms.cells import NOTHING, Cell, Sheet
@@ -32,6 +32,14 @@ _BOUNDS = (
 )
 
 
+class Broken(NamedTuple):
+    rule: str
+    # The author's description, and what to say after the label without one.
+    authored: str
+    generated: str
+    bound: str = ""
+
+
 def is_on(field: FormField, sheet: Sheet, matches: Matches) -> bool:
     if not field.dependencies:
         return True
@@ -45,14 +53,14 @@ def errors(cell: Cell, sheet: Sheet, matches: Matches) -> list[RuleError]:
         return [cell.fault] if cell.fault else []
     field, data = cell.field, cell.value.data
     if field.required and _is_missing(field, cell.value):
-        failed = [("required", "", "is required")]
+        failed = [Broken("required", "", "is required")]
     elif data in (UNDEFINED, None, "", [], {}):
         failed = []
     else:
         failed = [*_bounds(field, data, sheet), *_comparisons(cell, sheet, matches)]
     return [
-        RuleError(rule, sheet.text(description) or f"{sheet.label(field)} {generated}")
-        for rule, description, generated in failed
+        RuleError(rule, sheet.text(own) or f"{sheet.label(field)} {generated}", bool(own), bound)
+        for rule, own, generated, bound in failed
     ]
 
 
@@ -96,7 +104,7 @@ def _is_missing(field: FormField, value: Value) -> bool:
     )
 
 
-def _bounds(field: FormField, data: Any, sheet: Sheet) -> Iterator[tuple[str, str, str]]:
+def _bounds(field: FormField, data: Any, sheet: Sheet) -> Iterator[Broken]:
     for rule, key, holds, message in _BOUNDS:
         if (bound := _bound(getattr(field, key), sheet)) is None:
             continue
@@ -109,7 +117,7 @@ def _bounds(field: FormField, data: Any, sheet: Sheet) -> Iterator[tuple[str, st
             plain = pick(data, field.value_column) if field.is_choice else data
             measure = float(literal) if (literal := number_in(as_text(plain))) else None
         if measure is None or not holds(measure, bound):
-            yield rule, "", message.format(as_text(bound))
+            yield Broken(rule, "", message.format(as_text(bound)), as_text(bound))
 
 
 def _bound(written: Bound, sheet: Sheet) -> float | None:
@@ -122,7 +130,7 @@ def _bound(written: Bound, sheet: Sheet) -> float | None:
     return float(literal) if literal else None
 
 
-def _comparisons(cell: Cell, sheet: Sheet, matches: Matches) -> Iterator[tuple[str, str, str]]:
+def _comparisons(cell: Cell, sheet: Sheet, matches: Matches) -> Iterator[Broken]:
     field, data = cell.field, cell.value.data
     plain = pick(data, field.value_column) if field.is_choice else data
     plain = data["originalname"] if field.type == "file" else plain
@@ -134,29 +142,26 @@ def _comparisons(cell: Cell, sheet: Sheet, matches: Matches) -> Iterator[tuple[s
         texts = plain if field.multiple else [plain]
         try:
             if not all(matches(field.regex.expression, as_text(text)) for text in texts):
-                yield "regex", field.regex.description, "does not have the expected form"
+                yield Broken("regex", field.regex.description, "does not have the expected form")
         except ExpressionError as error:
-            yield "regex", "", f"cannot be checked: {error}"
+            yield Broken("regex", "", f"cannot be checked: {error}")
     for name, rule, wanted in (
         ("validIf", field.valid_if, True),
         ("validIfNot", field.valid_if_not, False),
     ):
         if rule and is_truthy(other(rule.field)) != wanted:
-            yield name, rule.description, "is not valid"
+            yield Broken(name, rule.description, "is not valid")
     for name, rule, wanted in (("in", field.in_, True), ("notIn", field.not_in, False)):
         if rule and rule.when in (None, sheet.mode):
             listed = other(rule.field)
             if not isinstance(listed, list) or any(_is_same(plain, x) for x in listed) != wanted:
-                yield name, rule.description, "is not allowed" if wanted else "is taken"
+                yield Broken(name, rule.description, "is not allowed" if wanted else "is taken")
     if field.same_as and as_text(data) != as_text(sheet.scope.get(field.same_as, NOTHING).data):
         twin = sheet.cells.get(field.same_as)
-        yield (
-            "sameAs",
-            "",
-            f"must be the same as {sheet.label(twin.field) if twin else field.same_as}",
-        )
+        label = sheet.label(twin.field) if twin else field.same_as
+        yield Broken("sameAs", "", f"must be the same as {label}", label)
     if field.type == "file" and field.accept and not _is_accepted(field.accept, data):
-        yield "accept", "", f"must be a file of type {', '.join(field.accept)}"
+        yield Broken("accept", "", f"must be a file of type {', '.join(field.accept)}")
 
 
 def _is_accepted(accept: list[str], upload: dict[str, Any]) -> bool:

@@ -1,7 +1,7 @@
 """What a filled-in form hands to a job."""
 
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from playforms.errors import Invalid
@@ -41,7 +41,9 @@ def refuse_errors(filling: Filling) -> None:
         "invalid": [path for path in failed if path not in missing],
         "waiting": [cell.path for cell in cells if cell.state == "waiting"],
         "failed": [cell.path for cell in cells if cell.state == "failed"],
-        "validationErrors": {path: [*map(asdict, cell.errors)] for path, cell in failed.items()},
+        "validationErrors": {
+            path: [each.as_json() for each in cell.errors] for path, cell in failed.items()
+        },
     }
     raise Invalid(f"Some fields are not valid: {', '.join(failed)}", details)
 

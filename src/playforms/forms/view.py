@@ -21,6 +21,12 @@ class RuleError:
     # The rule's name, such as `required`.
     type: str
     description: str
+    # Whether the form's author wrote the description; if not, a page may use its own words.
+    is_authored: bool = False
+    bound: str = ""
+
+    def as_json(self) -> dict[str, str]:
+        return {"type": self.type, "description": self.description}
 
     @property
     def shows_at_once(self) -> bool:
@@ -116,6 +122,8 @@ class FieldView:
     # A yaml field with a `subform`.
     section: "Section | None" = None
     diagnostic: Diagnostic | None = None
+    # The paths of the drawn fields that may change with it.
+    dependents: list[str] = dataclasses.field(default_factory=list)
 
     @property
     def is_on(self) -> bool:

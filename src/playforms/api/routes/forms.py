@@ -159,7 +159,7 @@ def _field(view: FieldView) -> dict[str, Any]:
         "hidden": view.hidden,
         "label": view.label,
         "value": view.value,
-        "errors": view.errors,
+        "errors": [each.as_json() for each in view.errors],
     }
     if view.options:
         shown["options"] = view.options
