@@ -58,7 +58,7 @@ def forms(database: str) -> Figures:
             for work, route in ("one form", "config/form?name=ping"), ("list", "config/formlist"):
                 found = load.rate(f"/api/v2/{route}")
                 yield f"{count:,} forms: {work}", f"{found:,.0f} req/s ({found / version:.2f})"
-            for work, path in ("home page", "/"), ("form page", "/forms/ping"):
+            for work, path in ("home page", "/"), ("form page", "/form?form=ping"):
                 yield f"{count:,} forms: {work}", load.latency(f"../..{path}")
             launched = load("launch", load.server.data, "--runs", 10)
             added = launched["server_s"]["median"] - launched["bare_s"]["median"]

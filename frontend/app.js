@@ -76,3 +76,11 @@ document.addEventListener("keydown", (event) => {
 on("click", ".side-toggle", (button) => {
   button.setAttribute("aria-expanded", button.getAttribute("aria-expanded") === "false");
 });
+
+// Enter in the search box opens the form, where only one is found.
+on("submit", "form.search", (_, event) => {
+  const [only, ...others] = document.querySelectorAll("[role=status] + .tiles > a");
+  if (!only || others.length) return;
+  event.preventDefault();
+  only.click();
+});

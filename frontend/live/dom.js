@@ -46,6 +46,8 @@ function morphChildren(node, wanted, keepsInput) {
   const focused = document.activeElement;
   let next = node.firstChild;
   for (const [old, child] of pairs) {
+    // Text gives way, since moving an element would take the focus out of it.
+    while (old instanceof Element && next instanceof Text) next = next.nextSibling;
     if (old && old === next) next = next.nextSibling;
     else node.insertBefore(old ?? child, next);
     if (old) morph(old, child, keepsInput);

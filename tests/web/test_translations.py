@@ -2,7 +2,11 @@ import re
 
 from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
 
+from playforms.resources.kinds import KINDS
+from playforms.resources.record import attributes
+from playforms.status.report import TITLES
 from playforms.web import i18n
+from playforms.web.admin.controls import label
 
 SOURCES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
 
@@ -26,3 +30,14 @@ def test_every_text_is_translated_with_its_placeholders():
         ):
             wrong.append(f"{file}: {message}")
     assert not wrong, "\n".join(wrong)
+
+
+def test_records_and_status_rows_are_translated():
+    fields = [field for kind in KINDS for field in attributes(kind).values()]
+    texts = {
+        *TITLES.values(),
+        *(text for kind in KINDS for text in (kind.kind.title, kind.__doc__)),
+    }
+    texts |= {field.description for field in fields}
+    texts |= {label(field.name) for field in fields if not field.name.startswith("use_for")}
+    assert texts - i18n.translations("fr")._catalog.keys() == set()

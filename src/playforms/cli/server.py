@@ -27,6 +27,14 @@ def worker(runners: Runners = None) -> None:
     lifecycle.run("worker", runners or [])
 
 
+@commands.command()
+def settings() -> None:
+    """Print every environment variable, as Markdown."""
+    from playforms.server.settings_reference import reference
+
+    print(reference(), end="")
+
+
 @database_commands.command()
 def init() -> None:
     """Create or patch the tables, whatever ALLOW_SCHEMA_CREATION says."""

@@ -58,9 +58,10 @@ def import_(
     from playforms.settings import Settings
     from playforms.transfer.importing import command
     from playforms.transfer.importing.source import parse_address
+    from playforms.transfer.settings import ImportSettings
 
     url = parse_address(source)
-    password = url.password or command.ImportSettings.load().mysql_pwd.get_secret_value()
+    password = url.password or ImportSettings.load().mysql_pwd.get_secret_value()
     if not password and sys.stdin.isatty():
         password = getpass(f"Password of {url.username} on {url.host}: ")
     with _progress_bar() as progress:

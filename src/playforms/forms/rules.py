@@ -144,7 +144,7 @@ def _comparisons(cell: Cell, sheet: Sheet, matches: Matches) -> Iterator[Broken]
             if not all(matches(field.regex.expression, as_text(text)) for text in texts):
                 yield Broken("regex", field.regex.description, "does not have the expected form")
         except ExpressionError as error:
-            yield Broken("regex", "", f"cannot be checked: {error}")
+            yield Broken("regex", f"This cannot be checked: {error}", "")
     for name, rule, wanted in (
         ("validIf", field.valid_if, True),
         ("validIfNot", field.valid_if_not, False),

@@ -30,7 +30,7 @@ def markdown(text: object) -> Markup:
 
 def code_spans(text: str) -> Markup:
     """Our own short descriptions, whose only markup is `code`."""
-    return Markup(re.sub(r"`([^`]*)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]*)`", r"<code>\1</code>", str(escape(text))))
 
 
 @cache

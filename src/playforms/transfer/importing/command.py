@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
-from pydantic import Field, SecretStr
+from pydantic import SecretStr
 
 from playforms.db import keys, schema
 from playforms.db.database import Database
@@ -17,25 +17,17 @@ from playforms.forms.site import Site
 from playforms.jobs.tables import jobs
 from playforms.resources import audit
 from playforms.resources.store import LOCK, Store
-from playforms.settings import EnvSettings, Settings
+from playforms.settings import Settings
 from playforms.transfer import rows
 from playforms.transfer.importing import records
 from playforms.transfer.importing.jobs import TABLES, JobCopier
 from playforms.transfer.importing.report import Report
 from playforms.transfer.importing.source import Source, opened
 from playforms.transfer.occupancy import has_database, own_data
+from playforms.transfer.settings import ImportSettings
 
 # Sessions and bookkeeping, which nobody would miss.
 _PASSED_OVER = ("staging", "tokens", "user_groups")
-
-
-class ImportSettings(EnvSettings):
-    """Import"""
-
-    ansibleforms_encryption_secret: SecretStr = Field(
-        SecretStr(""), description="The `ENCRYPTION_SECRET` of the AnsibleForms to import from."
-    )
-    mysql_pwd: SecretStr = Field(SecretStr(""), description="The password of its database.")
 
 
 class _DryRun(Exception):
