@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 FRONTEND := package.json $(shell find frontend -type f -not -path '*/__pycache__/*')
 
-.PHONY: run test lint
+.PHONY: run test lint bench load soak fuzz screenshots
 
 # Serve the example site. What it stores goes to ./persistent.
 run: .venv/installed
@@ -18,6 +18,18 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Each of these is described in docs/performance.md.
+bench: .venv/installed
+	$(BIN)/python -m benchmarks $(ONLY)
+
+load soak screenshots: .venv/installed
+	$(BIN)/python -m benchmarks.$@
+
+fuzz: .venv/installed
+	$(BIN)/python -m benchmarks.fuzz
+	$(BIN)/pytest -q -n auto --hypothesis-profile long --timeout 0 tests/test_yaml12_properties.py \
+		tests/forms/test_text_stays_text.py -k "properties or scanner"
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

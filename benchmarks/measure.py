@@ -1,13 +1,18 @@
 """What the benchmarks share: servers on each database, clocks, and the table."""
 
+import json
 import re
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
+
+import psutil
 
 from tests.harness.postgres import Postgres
 from tests.harness.server import Server
@@ -51,6 +56,33 @@ def rate(url: str, header: str = "") -> float:
     report = subprocess.check_output(command, text=True)
     assert "Non-2xx" not in report and "Socket errors" not in report, report
     return float(re.search(r"Requests/sec:\s+([\d.]+)", report)[1])
+
+
+def memory(server: Server) -> float:
+    """Resident MiB of the server and all that it started."""
+    parent = psutil.Process(server.process.pid)
+    return sum(each.memory_info().rss for each in (parent, *parent.children(True))) / 2**20
+
+
+def api_rate(server: Server, path: str) -> float:
+    return rate(server.url + path, f"Authorization: {server.api.headers['authorization']}")
+
+
+def api_ms(
+    server: Server, path: str, body: Callable[[], object] | None = None, runs: int = 30
+) -> str:
+    """On one kept connection, with a client that adds next to nothing."""
+    line = HTTPConnection(urlsplit(server.url).netloc)
+    headers = {"Authorization": server.api.headers["authorization"]}
+
+    def call() -> None:
+        line.request("POST" if body else "GET", path, body and json.dumps(body()).encode(), headers)
+        answer = line.getresponse()
+        assert answer.status == 200, answer.read()
+        answer.read()
+
+    call()
+    return ms(call, runs)
 
 
 def print_table(*measures: Callable[[str], Figures]) -> None:

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from benchmarks.measure import Figures, fresh_server, ms, print_table
+from benchmarks.measure import Figures, fresh_server, ms
 from playforms import yaml12
 from tests.harness.instances import open_instance
 from tests.harness.server import Server
@@ -51,5 +51,4 @@ def _one_size(server: Server, count: int) -> Figures:
         yield "unchanged poll", f"{ms(instance.seeder.poll, 20)}, {len(queries)} queries"
 
 
-if __name__ == "__main__":
-    print_table(seeds)
+MEASURES = (seeds,)

@@ -12,6 +12,7 @@ from playforms.db.tables import metadata
 from playforms.resources.kinds import KINDS
 from tests.harness.instances import open_instance
 from tests.harness.jobs import SHELL
+from tests.harness.tools import wait_for
 
 FORMATS = sorted(Path(__file__).with_name("formats").glob("*.sql"))
 
@@ -41,6 +42,7 @@ def shape(database):
             },
         )
         for table in metadata.tables
+        if found.has_table(table)
     }
 
 
@@ -60,11 +62,13 @@ def test_it_opens_whole(server, dump):
                 or [{name: row[name] for name in rows[0]} for row in now] == rows
             )
         assert all(each.record for kind in KINDS for each in instance.store.all(kind))
-    server.write("playbooks/held.yaml", 'grep -h -c marker "${1#*@}" "${2#*@}"')
     server.start(ANSIBLE_PLAYBOOK_COMMAND=SHELL)
     assert server.sign_in("kim", "kim-password").get("profile").json()["groups"] == ["local/ops"]
     assert "printed é" in server.get("job/1")["output"]
-    assert server.get("schedule/1")["extra_vars"] == "pin: '**NOLOG**'\n"
+    assert server.get("schedule/1")["extra_vars"] == ""
+    server.form("held", fields=[{"name": "pin", "type": "password"}])
+    server.write("playbooks/held.yaml", 'grep -h -c marker "${1#*@}" "${2#*@}"')
+    assert wait_for(lambda: server.get("schedule/1")["extra_vars"]) == "pin: '**NOLOG**'\n"
     server.post("job/2/approve")
     assert "\n1\r\n1\r\nok: " in server.finish(2)["output"]
 

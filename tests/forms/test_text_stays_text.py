@@ -213,7 +213,6 @@ def test_a_real_playbook(server):
     assert json.loads(file.read_text()) == [texts, texts]
 
 
-@settings(max_examples=500)
 @given(
     st.lists(st.sampled_from([*_TRICKS, "fn.fnJq(", "a", "1", ",", "+", "\\u{", "\\x"]) | _ANY).map(
         "".join

@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 import sqlalchemy as sa
 
-from tests.harness.tools import wait_for
+from tests.harness.tools import ROOT, wait_for
 
 ADMIN_PASSWORD = "admin-test-password"
 ENCRYPTION_SECRET = "encryption-test-secret"
@@ -201,3 +201,17 @@ class Server:
                 return [tuple(row) for row in result] if result.returns_rows else None
         finally:
             engine.dispose()
+
+
+def serve_examples(server, **environment):
+    examples = ROOT / "examples"
+    places = {
+        "CONFIG_SEED_PATH": "seed.yaml",
+        "CONFIG_PATH": "config.yaml",
+        "FORMS_FOLDER_PATH": "forms",
+        "VARS_FILES_PATH": "vars",
+        "ANSIBLE_PATH": "playbooks",
+    }
+    return server.start(
+        **{name: str(examples / place) for name, place in places.items()} | environment
+    )

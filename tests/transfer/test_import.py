@@ -1,12 +1,11 @@
 import pytest
 
 from playforms.resources.kinds import BY_SECTION
+from tests.harness.ansibleforms import load_sample, run_import
 from tests.harness.instances import open_instance
 from tests.harness.jobs import script
 from tests.harness.seeds import credentials
-from tests.harness.tools import shared
 
-KEY = {"ANSIBLEFORMS_ENCRYPTION_SECRET": "sample-encryption-secret"}
 PASSWORDS = {
     "admin": "Sample-Admin-1",
     "alice": "Alice-pass-1",
@@ -27,29 +26,9 @@ SECRETS = {
 ROLES = [{"name": role, "groups": [f"local/{role}s"]} for role in ("admin", "operator", "approver")]
 
 
-def load_sample(mariadb):
-    name = mariadb.create_database()
-    dump = (
-        shared("samples/import/ansibleforms-6.1.5.sql")
-        .read_text()
-        .replace("`AnsibleForms`", f"`{name}`")
-    )
-    # Its hosts are all one loopback port, which must not be that of some other program.
-    dump = dump.replace("18599", "1")
-    mariadb.execute("\n".join(line for line in dump.splitlines() if "sandbox mode" not in line))
-    return name
-
-
 @pytest.fixture
 def theirs(mariadb):
     return load_sample(mariadb)
-
-
-def run_import(server, mariadb, name, *options, **environment):
-    url = f"mysql://{mariadb.user}@{mariadb.host}:{mariadb.port}/{name}"
-    return server.run(
-        "import", url, *options, **{"MYSQL_PWD": mariadb.password} | KEY | environment
-    )
 
 
 def test_the_sample_arrives_whole(any_server, mariadb, theirs):

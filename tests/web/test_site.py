@@ -6,8 +6,7 @@ from playwright.sync_api import expect
 from tests.harness.browser import review, sign_in
 from tests.harness.jobs import script
 from tests.harness.seeds import PNG, credentials
-from tests.harness.server import write_file
-from tests.harness.tools import ROOT
+from tests.harness.server import serve_examples, write_file
 from tests.harness.web import Web
 
 ADMIN_PAGES = ["status", "seed", "problems", "log", "audit", "backups"]
@@ -22,18 +21,6 @@ def type_the_login(page):
     page.keyboard.type("admin")
     page.keyboard.press("Tab")
     page.keyboard.type("admin-test-password\n")
-
-
-def serve_examples(server):
-    examples = ROOT / "examples"
-    places = {
-        "CONFIG_SEED_PATH": "seed.yaml",
-        "CONFIG_PATH": "config.yaml",
-        "FORMS_FOLDER_PATH": "forms",
-        "VARS_FILES_PATH": "vars",
-        "ANSIBLE_PATH": "playbooks",
-    }
-    return server.start(**{name: str(examples / place) for name, place in places.items()})
 
 
 def test_a_first_visit_is_small_and_works_by_keyboard_alone(server, page):
@@ -202,7 +189,7 @@ def test_appearance_the_disclaimer_french_and_the_viewers_zone(server, browser):
     server.finish(server.launch("Any"))
     server.sql("UPDATE jobs SET start = '2020-01-01 03:04:00.000000'")
     page.goto(f"{server.url}/jobs/1")
-    expect(page.locator(".job-facts time").first).to_contain_text("12:04")
+    expect(page.locator(".job-facts")).to_contain_text("12:04")
     page.close()
 
 

@@ -76,6 +76,8 @@ class Content:
         return Values.of(self._forms.submit(form, user, None, extravars=extravars))
 
     def shown(self, schedule: sa.Row[Any]) -> str:
+        if schedule.form not in self._forms.site().forms:
+            return ""  # only its form knows which of them are passwords
         try:
             extravars = self._parsed(self._cipher.decrypt(schedule.extra_vars or ""))
         except Invalid:

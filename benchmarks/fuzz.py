@@ -1,0 +1,59 @@
+"""Schemathesis against the OpenAPI document, on each database. Exits 1 on any answer of 500."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks.measure import DATABASES, fresh_server
+from tests.harness.jobs import script
+from tests.harness.tools import program
+
+# Streams never end, and the others would take away the caller's own session.
+_LEFT_OUT = (
+    r"/stream$|/v2/events$|logout$|/restore$|/v2/user/|/v2/group/|/v2/disclaimer|/v2/profile$"
+)
+# Generated records name any host, so server and fuzzer get a network of their own: loopback alone.
+_ALONE = ["--map-current-user", "--keep-caps", "--net"]
+_LOOPBACK_UP = 0x8914, b"lo".ljust(16, b"\0") + b"\x01\x00".ljust(24, b"\0")
+
+
+def fuzz(database: str) -> bool:
+    with fresh_server(database, AUTH_RATE_LIMIT="0", LOGIN_MAX_FAILURES_PER_IP="0") as server:
+        script(server, "0", "true", fields=[{"name": "0", "type": "enum", "values": [0]}])
+        server.start().finish(server.launch("0"))
+        command = [
+            Path(sys.executable).with_name("schemathesis"),
+            "run",
+            f"{server.url}/api/v2/openapi.json",
+        ]
+        command += [
+            "--header",
+            f"Authorization: {server.api.headers['authorization']}",
+            "--seed",
+            "1",
+        ]
+        command += [
+            "--checks",
+            "not_a_server_error",
+            "--max-examples",
+            "40",
+            "--exclude-path-regex",
+            _LEFT_OUT,
+        ]
+        (server.folder / "schemathesis.toml").write_text(
+            '[checks.not_a_server_error]\nexpected-statuses = ["2xx", "3xx", "4xx", "503"]\n'
+        )
+        done = subprocess.run([*command, "--phases", "coverage,fuzzing"], cwd=server.folder)
+        print(*(line for line in server.stderr.split("\n2") if "Traceback" in line), sep="\n")
+        return done.returncode == 0 and "Traceback" not in server.stderr
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] != ["alone"]:
+        again = [sys.executable, "-m", "benchmarks.fuzz", "alone"]
+        sys.exit(subprocess.run([program("unshare"), *_ALONE, *again]).returncode)
+    import fcntl
+    import socket
+
+    fcntl.ioctl(socket.socket(), *_LOOPBACK_UP)
+    sys.exit(not all([fuzz(database) for database in DATABASES]))
