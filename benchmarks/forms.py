@@ -1,5 +1,6 @@
 """Evaluating forms."""
 
+import re
 from itertools import count, cycle
 
 from benchmarks.measure import Figures, api_ms, fresh_server, ms
@@ -19,11 +20,16 @@ def changes(server: Server, form: str, field: str, answers: object) -> Figures:
     def through_the_api() -> object:
         return {"formName": form, "draft": draft, "rawFormData": {field: next(answers)}}
 
-    def through_the_page() -> object:
-        return {"screen": {"draft": draft}, "answers": {field: next(answers)}}
+    step, known = f"/form/step?form={form.replace(' ', '+')}", []
 
+    def through_the_page() -> object:
+        return {"screen": {"draft": draft}, "answers": {field: next(answers)}, "known": known}
+
+    # A browser names the fields that it shows, and is sent those that differ.
+    shown = server.api.post(server.url + step, json=through_the_page()).json()["html"]
+    known += re.findall(r'data-fingerprint="([^"]+)"', shown)
     yield "API", api_ms(server, EVALUATE, through_the_api)
-    yield "page", api_ms(server, f"/form/step?form={form.replace(' ', '+')}", through_the_page)
+    yield "page", api_ms(server, step, through_the_page)
 
 
 def real_form(database: str) -> Figures:
@@ -31,18 +37,17 @@ def real_form(database: str) -> Figures:
     with (
         MariaDB() as mariadb,
         fresh_server(database) as server,
-        service_catalog(server, mariadb) as web,
+        service_catalog(server, mariadb),
     ):
         server.start()
         yield (
             "137-field form: open, with its outside calls",
             api_ms(server, EVALUATE, lambda: {"formName": form}, 5),
         )
-        for door, figure in changes(server, form, "dr1_svm", names):
+        for door, figure in changes(server, form, "b2d2_svm", names):
             yield f"137-field form: change one field, {door}", figure
-        web.received.clear()
         for door, figure in changes(server, form, "svm", names):
-            yield f"137-field form: change one that 4 outside calls read, {door}", figure
+            yield f"137-field form: change one that outside calls read, {door}", figure
         yield (
             "`forms check` of its 14 forms",
             ms(lambda: server.run("forms", "check", server.data), 3),

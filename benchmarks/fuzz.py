@@ -56,4 +56,4 @@ if __name__ == "__main__":
     import socket
 
     fcntl.ioctl(socket.socket(), *_LOOPBACK_UP)
-    sys.exit(not all([fuzz(database) for database in DATABASES]))
+    sys.exit(sum(not fuzz(database) for database in DATABASES))

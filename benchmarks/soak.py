@@ -93,7 +93,8 @@ def soak(folder: Path, stack: ExitStack) -> bool:
         ),
     }
     print(
-        f"{JOBS} jobs, {len(playbooks)} playbook runs, {len(kills)} kills, {time.monotonic() - began:.0f} s"
+        f"{JOBS} jobs, {len(playbooks)} playbook runs, {len(kills)} kills,",
+        f"{time.monotonic() - began:.0f} s",
     )
     print(", ".join(f"{count} {fault}" for fault, count in faults.items()))
     return not any(faults.values())

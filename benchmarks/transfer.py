@@ -10,10 +10,13 @@ def transfer(database: str) -> Figures:
         with MariaDB() as mariadb, fresh_server(database) as server:
             name = load_sample(mariadb)
             columns = "form, target, status, start, end, user, user_type, job_type, extravars"
+            ids = f"seq_101_to_{count + 90}"
             mariadb.execute(
-                f"INSERT INTO jobs (id, {columns}) SELECT seq, {columns} FROM jobs, seq_101_to_{count + 90} WHERE id = 47;"
+                f"INSERT INTO jobs (id, {columns})"
+                f" SELECT seq, {columns} FROM jobs, {ids} WHERE id = 47;"
                 "INSERT INTO job_output (job_id, `order`, output, output_type)"
-                f" SELECT seq, `order`, output, output_type FROM job_output, seq_101_to_{count + 90} WHERE job_id = 47 ORDER BY seq",
+                f" SELECT seq, `order`, output, output_type FROM job_output, {ids}"
+                " WHERE job_id = 47 ORDER BY seq",
                 name,
             )
             file = server.folder / "backup.zip"

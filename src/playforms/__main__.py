@@ -1,3 +1,4 @@
+import gc
 import signal
 import sys
 
@@ -6,6 +7,8 @@ def main() -> None:
     if sys.argv[1:2] in (["serve"], ["worker"]):
         # Before the slow imports: SIGHUP's default action would end a process that is booting.
         signal.signal(signal.SIGHUP, lambda *_: None)
+        # Until the process is ready: what boot builds is not garbage.
+        gc.disable()
     from playforms.cli import run
 
     run()

@@ -273,3 +273,17 @@ def test_output_past_the_limit_keeps_its_end_and_a_split_secret_is_masked(server
     assert text.startswith("0" * 65530 + "********\ufffd\n1\n")
     assert "bytes are left out here (JOB_OUTPUT_MAX_MB)" in text
     assert text.endswith("600000\nthe end\nok: [Playbook finished] with status (0)\n")
+
+
+def test_ssh_can_ask_for_a_credentials_password(server):
+    # As OpenSSH does: it runs the program that SSH_ASKPASS names.
+    ssh = server.folder / "ssh"
+    ssh.write_text(f'#!/bin/sh\n"$SSH_ASKPASS" "password: " > {server.folder}/heard\n')
+    ssh.chmod(0o755)
+    server.form("ssh", ansibleCredentials="login", inventory="127.0.0.1,")
+    play = {"hosts": "all", "gather_facts": False, "vars": {"ansible_ssh_executable": str(ssh)}}
+    server.write("playbooks/ssh.yaml", [play | {"tasks": [{"raw": "true"}]}])
+    server.seed(credentials({"name": "login", "user": "svc", "password": "sésame"})).start()
+    job = server.finish(server.launch("ssh"))
+    assert job["status"] == "success", job["output"]
+    assert (server.folder / "heard").read_text().strip() == "sésame"

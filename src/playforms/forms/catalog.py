@@ -1,6 +1,7 @@
 """The forms and config in force. A file is parsed when it changes, not per request."""
 
 import base64
+import os
 from pathlib import Path
 
 from playforms import yaml12
@@ -9,7 +10,7 @@ from playforms.db.database import Database, DatabaseFault
 from playforms.db.tables import get_fact, set_fact
 from playforms.errors import Position, Problem
 from playforms.forms.definition import Config
-from playforms.forms.files import Parsed, form_files, parse
+from playforms.forms.files import Parsed, form_file_names, parse
 from playforms.forms.settings import FormSettings
 from playforms.forms.site import Site, assemble
 from playforms.integrations.repositories import Repositories
@@ -33,7 +34,7 @@ class Catalog:
     ) -> None:
         self._settings, self._form_settings = settings, form_settings
         self._database, self._repositories = database, repositories
-        self._parsed: dict[Path, tuple[object, Parsed]] = {}
+        self._parsed: dict[str, tuple[object, Parsed]] = {}
         self._last_good: dict[str, Parsed] = {}
         self._built: tuple[list[int], list[Parsed], Site] | None = None
         self.site = Remembered(database.changes, self._scan)
@@ -48,15 +49,16 @@ class Catalog:
             return self._built[2]
         files = [each for good, current in configs.values() for each in (good, current)]
         for folder, repository in folders:
-            for path in form_files(folder):
-                files.append(self._read(path, str(path.relative_to(folder))))
+            # As text: with a thousand files, making a Path of each is most of a scan.
+            for name in form_file_names(folder):
+                files.append(self._read(f"{folder}/{name}", name))
                 files[-1].repository = repository
         identities = [id(each) for each in files]
         if self._built is None or self._built[0] != identities:
             parts = {part: getattr(good.config, part) for part, (good, _) in configs.items()}
             unique = list({id(each): each for each in files}.values())
             self._built = (identities, files, assemble(Config.model_construct(**parts), unique))
-            self._parsed = {p: kept for p, kept in self._parsed.items() if p.exists()}
+            self._parsed = {p: kept for p, kept in self._parsed.items() if Path(p).exists()}
         return self._built[2]
 
     def vars_folder(self) -> Path:
@@ -92,7 +94,7 @@ class Catalog:
     def _config(self, part: str) -> tuple[Parsed, Parsed]:
         """The config in force for this part, and what its file gives now."""
         path = self._config_path(part)
-        current = self._read(path, path.name, is_config=True) if path else STARTER
+        current = self._read(str(path), path.name, is_config=True) if path else STARTER
         fact = f"{_LAST_GOOD}_{part}"
         if current.config and self._last_good.get(part) is not current:
             self._last_good[part] = current
@@ -107,12 +109,12 @@ class Catalog:
             self._last_good[part] = kept if kept.config else STARTER
         return self._last_good[part], current
 
-    def _read(self, path: Path, name: str, *, is_config: bool = False) -> Parsed:
+    def _read(self, path: str, name: str, *, is_config: bool = False) -> Parsed:
         if not is_config and name in ("config.yaml", "forms.yaml") and path in self._parsed:
             is_config = self._parsed[path][1].is_config
         limits = self._settings.yaml_limits
         try:
-            stat = path.stat()
+            stat = os.stat(path)  # noqa: PTH116
             stamp: object = (
                 stat.st_ino,
                 stat.st_mtime_ns,
@@ -121,7 +123,7 @@ class Catalog:
                 is_config,
             )
             if self._parsed.get(path, (None,))[0] != stamp:
-                data = yaml12.read_bytes(path, limits)
+                data = yaml12.read_bytes(Path(path), limits)
                 self._parsed[path] = (stamp, parse(data, name, limits, is_config=is_config))
         except OSError as error:
             if self._parsed.get(path, (None,))[0] != error.errno:

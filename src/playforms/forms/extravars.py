@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 from playforms.errors import Invalid
 from playforms.forms import rows
@@ -127,12 +127,10 @@ def _merged(earlier: Any, later: Any) -> Any:
 
 def _read(data: Any, path: Path) -> Any:
     for step in path:
-        if (isinstance(step, int) and isinstance(data, list) and step < len(data)) or (
-            isinstance(step, str) and isinstance(data, Mapping) and step in data
-        ):
-            data = data[step]
-        else:
+        keys = range(len(data)) if isinstance(data, list) else data
+        if not isinstance(data, list | Mapping) or step not in keys:
             return UNDEFINED
+        data = cast(Any, data)[step]
     return data
 
 

@@ -46,6 +46,10 @@ class Parsed:
 
 
 def form_files(folder: Path) -> list[Path]:
+    return [folder / name for name in form_file_names(folder)]
+
+
+def form_file_names(folder: Path) -> list[str]:
     """Hidden names, such as a ConfigMap's `..data`, are skipped. Links are followed."""
     found, visited = [], set()
     for parent, folders, files in os.walk(folder, followlinks=True):
@@ -53,9 +57,10 @@ def form_files(folder: Path) -> list[Path]:
         folders[:] = [] if real in visited else [name for name in folders if name[0] != "."]
         if real not in visited:
             names = (n for n in files if n[0] != "." and n.lower().endswith((".yml", ".yaml")))
-            found += [Path(parent, name) for name in names]
+            within = Path(parent).relative_to(folder).parts
+            found += [(*within, name) for name in names]
         visited.add(real)
-    return sorted(found)
+    return ["/".join(parts) for parts in sorted(found)]
 
 
 def parse(data: bytes, name: str, limits: yaml12.Limits, *, is_config: bool) -> Parsed:

@@ -1,7 +1,6 @@
 """Lists of jobs. Each query follows an index, whatever the number of jobs."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -11,8 +10,11 @@ from playforms.jobs import approvals, rights
 from playforms.jobs.tables import jobs
 
 _PLAIN = ("id", "form", "target", "status", "user", "user_type", "job_type", "parent_id")
-_KEYS = (*_PLAIN, "start", "end", "approval")
-# The database writes the times as the API does; in Python that is most of a list's cost.
+# The database writes the JSON: handing rows to Python is most of a list's cost.
+_JSON = {
+    "sqlite": ("json_group_array", "json_object"),
+    "postgresql": ("json_agg", "json_build_object"),
+}
 _TIME = {
     "sqlite": "replace(substr(\"{}\", 1, 23), ' ', 'T') || 'Z'",
     "postgresql": """to_char("{}", 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')""",
@@ -35,9 +37,13 @@ class JobFilter:
 
 def newest(
     connection: sa.Connection, user: Identity, count: int, wanted: JobFilter
-) -> list[dict[str, Any]]:
-    times = (sa.text(_TIME[connection.dialect.name].format(n)) for n in ("start", "end"))
-    query = sa.select(*jobs.c[_PLAIN], *times, sa.cast(jobs.c.approval, sa.Text))
+) -> tuple[int, bytes]:
+    """How many there are, and their JSON."""
+    dialect = connection.dialect.name
+    times = (
+        sa.literal_column(_TIME[dialect].format(n), sa.Text).label(n) for n in ("start", "end")
+    )
+    query = sa.select(*jobs.c[_PLAIN], *times, sa.cast(jobs.c.approval, sa.Text).label("approval"))
     named = ("form", "user", "user_type", "runner")
     query = query.filter_by(**{n: text for n in named if (text := getattr(wanted, n))})
     if wanted.before:
@@ -54,9 +60,12 @@ def newest(
         queries = [query.where(is_own), query.where(waiting, ~is_own)]
     if statuses := set(wanted.status.split(",")[:20]) - {""}:
         queries = [each.where(jobs.c.status == status) for each in queries for status in statuses]
-    rows: list[Any] = []
-    for each in queries:
-        rows += connection.execute(each.order_by(jobs.c.id.desc()).limit(count)).all()
-    if queries[1:]:
-        rows = sorted(rows, key=lambda row: -row[0])[:count]
-    return [dict(zip(_KEYS, row, strict=True)) for row in rows]
+    rows, *others = (each.order_by(jobs.c.id.desc()).limit(count).subquery() for each in queries)
+    if others:
+        merged = sa.union_all(*map(sa.select, (rows, *others)))
+        rows = merged.order_by(sa.text("id DESC")).limit(count).subquery()
+    as_list, as_object = (getattr(sa.func, name) for name in _JSON[dialect])
+    pairs = (part for column in rows.c for part in (sa.text(f"'{column.name}'"), column))
+    text = sa.cast(as_list(as_object(*pairs)), sa.Text)
+    found, records = connection.execute(sa.select(sa.func.count(), text).select_from(rows)).one()
+    return found, (records or "[]").encode()

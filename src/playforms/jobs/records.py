@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import orjson
 import sqlalchemy as sa
 
 from playforms.auth.roles import Identity
@@ -56,6 +57,9 @@ class Records:
         self._counts: dict[str, tuple[int, float]] = {}
 
     def newest(self, user: Identity, count: int, wanted: JobFilter) -> list[dict[str, Any]]:
+        return list(orjson.loads(self.newest_as_json(user, count, wanted)[1]))
+
+    def newest_as_json(self, user: Identity, count: int, wanted: JobFilter) -> tuple[int, bytes]:
         with self._database.read() as connection:
             return listing.newest(connection, user, count, wanted)
 

@@ -67,6 +67,7 @@ jobs = sa.Table(
     sa.Index("ix_jobs_by_owner", "owner", "id"),
     sa.Index("ix_jobs_by_user", "user", "id"),
     sa.Index("ix_jobs_by_form", "form", "id"),
+    sa.Index("ix_jobs_by_form_and_status", "form", "status", "id"),
     sa.Index("ix_jobs_by_slot", "slot", "form", "id"),
     sqlite_autoincrement=True,
 )

@@ -12,10 +12,11 @@ from starlette.types import ASGIApp
 
 from playforms import __version__
 from playforms.api import envelopes, routes
+from playforms.api.routers import API
 from playforms.db.database import DatabaseFault
 from playforms.errors import Invalid, PlayformsError, Unavailable
 from playforms.instance import Instance
-from playforms.server.gate import API, Gate
+from playforms.server.gate import Gate
 from playforms.server.refusals import Refusals
 from playforms.web import pages
 from playforms.web.errors import error_page
@@ -29,14 +30,11 @@ def create_api(instance: Instance | None) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
-        strict_content_type=False,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.instance, app.state.refusals = instance, Refusals()
-    for router in _routers(routes):
-        app.include_router(router, prefix=API)
-    for router in _routers(pages):
-        app.include_router(router, include_in_schema=False)
+    for router in (*_routers(routes), *_routers(pages)):
+        app.router.routes += router.routes
     for failure in (PlayformsError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(failure, _answer)
     return app

@@ -10,7 +10,6 @@ from playforms.api.envelopes import error
 from playforms.errors import TooLarge
 from playforms.settings import Settings
 
-API = "/api/v2"
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"referrer-policy", b"same-origin")]
 
 
@@ -41,7 +40,6 @@ class Gate:
                     # Patterns and known methods alone, so that no caller can invent labels.
                     route = getattr(scope.get("route"), "path", "")
                     method = scope["method"] if route else ""
-                    route = API + route if route and path.startswith(API) else route
                     self._count(route, method, message["status"], time.perf_counter() - began)
             await send(message)
 

@@ -1,5 +1,6 @@
 """The order of start-up and shutdown, and what signals do."""
 
+import gc
 import logging
 import os
 import signal
@@ -43,6 +44,8 @@ def run(role: str, runners: list[str]) -> NoReturn:
     drained, stopping = threading.Event(), threading.Event()
     _start_background(instance, role, hangup, stopping)
     server = transport and _server(instance, transport)
+    gc.freeze()
+    gc.enable()
 
     def drain() -> None:
         instance.jobs.drain()

@@ -5,13 +5,13 @@ from contextlib import suppress
 from fastapi import Request
 
 from playforms.api.access import Visit
+from playforms.api.routers import API
 from playforms.auth.disclaimers import DisclaimerRequired
 from playforms.auth.passwords import SignInRefused
 from playforms.auth.throttle import RateLimit, TooMany, network
 from playforms.db.database import DatabaseFault
 from playforms.errors import PlayformsError
 from playforms.resources import audit
-from playforms.server.gate import API
 
 _DENIED = (401, 403, 429)
 _VERBS = {"GET": "read", "POST": "create", "PUT": "update", "PATCH": "update", "DELETE": "delete"}

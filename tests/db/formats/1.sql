@@ -25,7 +25,7 @@ CREATE TABLE api_tokens (
 	PRIMARY KEY (id), 
 	UNIQUE (digest)
 );
-INSERT INTO "api_tokens" VALUES('pft_a0607dffeeb2b91a','admin','local','8b450eb8aa008e9e960441f949530323da81d2fa00fc533cc6fde8109afdff7e','2027-01-04 13:35:37.096814','2027-04-04 13:35:37.096817','ci','8e89ceffb8e254b97f10f3d52be3f4b8adf5e9a316e0294b83c257957e4ec8d2',NULL);
+INSERT INTO "api_tokens" VALUES('pft_41ef9675676f9c33','admin','local','f9d7c66769778459348df5bf6b73f867eac7de42d526d3bfc3039847a138fd37','2027-01-04 13:55:39.900399','2027-04-04 13:55:39.900401','ci','65e5f90e7bd3b0cb34334a51d2e8e88c0ebc99f9aa889095a1b8ab742787371e',NULL);
 CREATE TABLE appearance_defaults (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	default_theme TEXT, 
@@ -80,12 +80,12 @@ CREATE TABLE audit (
 	detail JSON, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "audit" VALUES(1,'2027-01-04 13:35:35.689435',NULL,'system',NULL,'seed.apply','seed','/site/seed.yaml','success','{"created": ["secret store:vault", "credential:db", "database:cmdb", "runner:tower", "oauth2:sso", "repository:site", "label:Test", "syslog server:siem", "notification channel:chat", "group:ops", "user:kim", "announcement:a", "disclaimer:1"], "updated": ["ldap", "settings", "defaults", "logo", "icon", "name", "links", "ssh"], "released": [], "pruned": [], "adopted": ["ldap", "settings", "defaults", "logo", "icon", "name", "links"], "recloned": [], "unchanged": 0}');
-INSERT INTO "audit" VALUES(2,'2027-01-04 13:35:36.490051','admin','local','127.0.0.1','auth.login','auth','admin','success','null');
-INSERT INTO "audit" VALUES(3,'2027-01-04 13:35:36.528502','admin','local','127.0.0.1','job.launch','job','done','success','{"job": 1}');
-INSERT INTO "audit" VALUES(4,'2027-01-04 13:35:37.072828','admin','local','127.0.0.1','job.launch','job','held','success','{"job": 2}');
-INSERT INTO "audit" VALUES(5,'2027-01-04 13:35:37.084232','admin','local','127.0.0.1','schedule.create','schedule','yearly','success','null');
-INSERT INTO "audit" VALUES(6,'2027-01-04 13:35:37.098233','admin','local','127.0.0.1','token.create','token','ci','success','{"days": 90}');
+INSERT INTO "audit" VALUES(1,'2027-01-04 13:55:38.539855',NULL,'system',NULL,'seed.apply','seed','/site/seed.yaml','success','{"created": ["secret store:vault", "credential:db", "database:cmdb", "runner:tower", "oauth2:sso", "repository:site", "label:Test", "syslog server:siem", "notification channel:chat", "group:ops", "user:kim", "announcement:a", "disclaimer:1"], "updated": ["ldap", "settings", "defaults", "logo", "icon", "name", "links", "ssh"], "released": [], "pruned": [], "adopted": ["ldap", "settings", "defaults", "logo", "icon", "name", "links"], "recloned": [], "unchanged": 0}');
+INSERT INTO "audit" VALUES(2,'2027-01-04 13:55:39.207616','admin','local','127.0.0.1','auth.login','auth','admin','success','null');
+INSERT INTO "audit" VALUES(3,'2027-01-04 13:55:39.241823','admin','local','127.0.0.1','job.launch','job','done','success','{"job": 1}');
+INSERT INTO "audit" VALUES(4,'2027-01-04 13:55:39.883401','admin','local','127.0.0.1','job.launch','job','held','success','{"job": 2}');
+INSERT INTO "audit" VALUES(5,'2027-01-04 13:55:39.890518','admin','local','127.0.0.1','schedule.create','schedule','yearly','success','null');
+INSERT INTO "audit" VALUES(6,'2027-01-04 13:55:39.901515','admin','local','127.0.0.1','token.create','token','ci','success','{"days": 90}');
 CREATE TABLE credentials (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	name TEXT, 
@@ -114,7 +114,7 @@ CREATE TABLE credentials (
 	seeded_fields TEXT, 
 	UNIQUE (name)
 );
-INSERT INTO "credentials" VALUES(1,'db','','database','svc','v1.GH3SgI0Bh/qvfNR7lETVGkiX7SPkpEIq6IxJUj7ZISRRd12XQg==','',NULL,'',1,'','',0,0,'','','','','','','','','',1,'name password user');
+INSERT INTO "credentials" VALUES(1,'db','','database','svc','v1.gZ2T8DTpzqiu4XmV9corR/kH33Vz+KoQlb7CayWfNLiItc0s+g==','',NULL,'',1,'','',0,0,'','','','','','','','','',1,'name password user');
 CREATE TABLE databases (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	name TEXT, 
@@ -160,7 +160,7 @@ CREATE TABLE form_drafts (
 );
 INSERT INTO "form_drafts" VALUES('id 1: it''s "é€🔑" \ 
 ;','owner 1: it''s "é€🔑" \ 
-;','v1.QibUnkkC64dIt41WyKgnGRsIshcvuqUk7yZch0lXwRfeg6KLvgB14/9Lwtx9OtTp3SALPvHuPmeL7V0=','2999-03-01 09:30:01.123456');
+;','v1.RS+5lix45LYztl9pRAavkC/WdgsFE1UtnSNOwWBtau/pd2Q7AFeLnjClilbTrJgTtxuXWeyPHcObEqg=','2999-03-01 09:30:01.123456');
 CREATE TABLE form_results (
 	id TEXT NOT NULL, 
 	draft_id TEXT, 
@@ -169,7 +169,7 @@ CREATE TABLE form_results (
 );
 INSERT INTO "form_results" VALUES('id 1: it''s "é€🔑" \ 
 ;','draft_id 1: it''s "é€🔑" \ 
-;','v1.aKqgkeVaIWMO3qGhbXAtpO9DmHFCcKRzUSw0+KZWksSJPpH2Ahoe3ctCUQ0FpmyGOZgXHDnUgd68BURZ');
+;','v1.frNWtJM8NfrSLbF2zFJe9oypXdkrJIRJsD3f+xRPcqCCkvTDkRkmfJvYSqP3018NV2ffrrBPK8MVpwRD');
 CREATE TABLE groups (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	name TEXT, 
@@ -189,11 +189,11 @@ CREATE TABLE job_output (
 	PRIMARY KEY (job_id, line), 
 	FOREIGN KEY(job_id) REFERENCES jobs (id) ON DELETE CASCADE
 );
-INSERT INTO "job_output" VALUES(1,0,'2027-01-04 13:35:37.015303','printed é
+INSERT INTO "job_output" VALUES(1,0,'2027-01-04 13:55:39.832065','printed é
 ');
-INSERT INTO "job_output" VALUES(1,1,'2027-01-04 13:35:37.017876','ok: [Playbook finished] with status (0)
+INSERT INTO "job_output" VALUES(1,1,'2027-01-04 13:55:39.834469','ok: [Playbook finished] with status (0)
 ');
-INSERT INTO "job_output" VALUES(2,0,'2027-01-04 13:35:37.074483','APPROVE [held] ****************************************************************
+INSERT INTO "job_output" VALUES(2,0,'2027-01-04 13:55:39.885089','APPROVE [held] ****************************************************************
 ');
 CREATE TABLE job_results (
 	job_id INTEGER NOT NULL, 
@@ -265,10 +265,10 @@ CREATE TABLE jobs (
 	launch TEXT, 
 	submission TEXT
 );
-INSERT INTO "jobs" VALUES(1,'done','done','success','admin','local','ansible','','2027-01-04 13:35:36.526326','2027-01-04 13:35:37.018227',NULL,'local/admin',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,NULL,NULL,0,NULL,'playbooks','job-1799069736529692867-2773f686','91cbf7b0b8084797','6b6182283d303edf',NULL,NULL,2,2,50,11,0,NULL,NULL,NULL,'{}',NULL,'{"__playbook__": "done.yaml", "ansibleforms_user": {"username": "admin", "type": "local", "id": 1, "groups": ["local/admins"], "roles": ["admin", "public"], "options": {"showJobs": true, "showDebugButtons": true, "showExtravars": true, "showArtifacts": true, "allowVerboseMode": true, "allowStoredJobs": true, "allowPlannedJobs": true, "allowLogin": true, "allowJobDeletion": true, "allowFileUploads": true, "showSettings": true, "showDesigner": true, "showLogs": true, "showAllJobLogs": true, "allowBackupOps": true, "allowJobRelaunch": true, "allowScheduledJobs": true, "showAuditLog": true, "manageAllJobs": true, "allowApiTokens": true, "extendedTokenExpiration": false, "admin": false, "showExtraVars": true, "enableLogin": true}}}','{}',NULL,'','v1.2juwgBqdebqJEnnq7nmHwuLE6aIX/ZdUnK71aagK7agvLpNCYthChK6R5BXRWMNUxR3vkFJzlo8KLDiBgVeALMNWHRcT8G2tUiuy4+omFeIn+X+L+YaEFbEbnxCFVlhVheSut9ys170kYv35Fqwr3yzquSChA5Hwrg9m9lIgE5FEd8Qpoh4pog==');
-INSERT INTO "jobs" VALUES(2,'held','held','approve','admin','local','ansible','','2027-01-04 13:35:37.071821',NULL,NULL,'local/admin','
+INSERT INTO "jobs" VALUES(1,'done','done','success','admin','local','ansible','','2027-01-04 13:55:39.239742','2027-01-04 13:55:39.834786',NULL,'local/admin',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,NULL,NULL,0,NULL,'playbooks','job-1799070939242881892-e53852d6','e5f4beea812a8efc','31eb7ea9e364aec9',NULL,NULL,2,2,50,11,0,NULL,NULL,NULL,'{}',NULL,'{"__playbook__": "done.yaml", "ansibleforms_user": {"username": "admin", "type": "local", "id": 1, "groups": ["local/admins"], "roles": ["admin", "public"], "options": {"showJobs": true, "showDebugButtons": true, "showExtravars": true, "showArtifacts": true, "allowVerboseMode": true, "allowStoredJobs": true, "allowPlannedJobs": true, "allowLogin": true, "allowJobDeletion": true, "allowFileUploads": true, "showSettings": true, "showDesigner": true, "showLogs": true, "showAllJobLogs": true, "allowBackupOps": true, "allowJobRelaunch": true, "allowScheduledJobs": true, "showAuditLog": true, "manageAllJobs": true, "allowApiTokens": true, "extendedTokenExpiration": false, "admin": false, "showExtraVars": true, "enableLogin": true}}}','{}',NULL,'','v1.C8Ok08A1sBXIPRBHIU/iTTT8cwf/12nQmv9VbOuxf7jFA5emkf0qz9E1en8KoSEV8snNw1poTIWErVCX6TErSgMVCTxegorSqUNQ/4dkbjsfbfaa5P2Xv04VjJzzmTXkvGDZ27VEPoaLCvi3UsFaHjpCSOD5FER32ZKYEQtG5hvQ7ud3SA8AdA==');
+INSERT INTO "jobs" VALUES(2,'held','held','approve','admin','local','ansible','','2027-01-04 13:55:39.882410',NULL,NULL,'local/admin','
 admin
-','{"message": "Sure?", "roles": ["admin"], "title": ""}',NULL,NULL,NULL,NULL,NULL,NULL,1,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,1,80,0,0,NULL,NULL,NULL,'{"login": "db"}',NULL,'{"__playbook__": "held.yaml", "__credentials__": {"login": "db"}, "pin": "**NOLOG**", "ansibleforms_user": {"username": "admin", "type": "local", "id": 1, "groups": ["local/admins"], "roles": ["admin", "public"], "options": {"showJobs": true, "showDebugButtons": true, "showExtravars": true, "showArtifacts": true, "allowVerboseMode": true, "allowStoredJobs": true, "allowPlannedJobs": true, "allowLogin": true, "allowJobDeletion": true, "allowFileUploads": true, "showSettings": true, "showDesigner": true, "showLogs": true, "showAllJobLogs": true, "allowBackupOps": true, "allowJobRelaunch": true, "allowScheduledJobs": true, "showAuditLog": true, "manageAllJobs": true, "allowApiTokens": true, "extendedTokenExpiration": false, "admin": false, "showExtraVars": true, "enableLogin": true}}}','{}',NULL,'v1.e4SehdCfpU/HtUF6EJuK4vKj0vBHJ1hcWonxYUZ0EYk4xdagRdU6m5nz/M8zBzQXYNHy764TrPzz/pHKOtDqajcuKlp+HSTZRc4HayjK3pD80I3iSntPR4QEwAsbIzkjxxW1j02m6w+l0v4emcqP47p1f1Sjgt9UjQIEFP60FoAtBOLSC1NS91VDeCNke/B1R8FyXXbidl5dfcUr2bJLsQEeq82BxWmFH9moKXzuDSmLRQZb+bNH4fAa/fSvPxokIeoprnFbgoPqB17IUM4CRvqSdk84/1j1aQH24eWWaAICe7byDcqdWRWBThpUGhrKy6GWrRvfQoxIeaibcQEztyP/ZY4a9dBc2Q3FYtUtH6xq28dmk5YSEHlgNdGQSY+sqhCgw7QRVrY12Jp/L53do1GTsQmmuCfcXb7UHl7rHekkSg8bvdOG+deUj4lpKZ8VUPipPHXMecuesfZ5de+kH6R7Os/8g93tP2m0EyPqTYA3OEPUQUb3lClN5IgBbO9hY+OTODlCSK3vvWzMuDz+B5L1RP5uGrXRdF/btdHQrnJVyPJhlIC9xRkhlMzt+GqN79MiepPGc/mxB97leX9uJAtXsqy9pq4W5KdEDdxX+H+ILw+fUZC1i/fpA6dgIlQq3opJW66S/j9hvh9ZpKWiL073irf2DNiZVgT5ur63Wn9nAdSOQyeC8EHyFcL7nNwa7yaBWULPYtBg/hHj3W+Mt15J+ned8dbQpE2n/DoNIwaxGMkCfP18FtE15iLWys1aDS3lw3qmDsWisv5899lXv/pyfhDhl+dNdFx5TCwHyrIniUDOzihv/AGdnPuh9XlQM9yWNvhFGz0nZgIETrr7tsdx6bKIdmgbtfMDI0nkpnJyk+mzDN/7H3NKZ/jWTDuLxhOhc8E9D22POCJ43/BNAUmFn/KqEEY9f6KKU9r9O0FJ2F8niHVBNVBzufTRttKnMpl/FW9WVn+GjXV73dbg/Thpl4Sq4uJ+wedTPSai9jclERm5mECwEbW4ZSrEawgHLqi+9by3gq+9vYR6S1OeP2OLOymn3EWDlHHjfWYrNlc7XY338m7OyFRenFCd5OG0fdJAPQd6ZTHtZTnDPVfZZGX9kjCLgIt+LlpqxCO6nj0kYVtnt3ODPmbRpPDQcZJ+qzUniN9Ja8hQPzn1BpAITfvnJWIaP6JSJEhNbxsQEW7ExTLywZ1bNyFxBjUAz6KG50olyQdVifjckGSdoyts0MmOhsrIdL+jYBk3k1O0Y9RXf2f2HIiTU4HXJU3WTewPT5lMTSP7xzCaGXwBQ7PrEnAcvFNVwNj0do0hiaE+eXLWUuZTRnZ+rrhpXn08u5S1HaGC3QPmFQj54j8sBDvUdM7Kkv6Absx8Qb3fPS+RfMPk9ESCsOHQcBlGLmbQLmTQw1btAlvjnWQI6P/VxeAPiOt34B37dGvBaeQeQ/7tHtY7m3gjDu+WawkeHFyjHWw9WZLy4AcNKJ3wjU8sGUMnULHBkqNlTotSXSx2wA65C3UaSmctap5XvN9e7FOlM5IvL83D53rF0P49EDwEetq/KTz6I76xMlkX7zWjiYu1GqMaQxF/yhQzsbXpdSnyZbSCJpZDzvWbcWem8kBix6OIrX+4dp6Qy5nvMLAobKiE5f7ej7deSlICqPdRjlHF8uT2GQpoRY12bVYSmLl+g8jVeLH1ZzPjSnOsGHwrvTDc3YhzVUI+0TTeBeSlF5eWjOWN6YOPZT69ZrFGXpcP2LIf2uyYTObVC/Iw65X3Q+5xhkVl7ZIXw3gcJ5lOlCVWPhdx1VMCoSjfMx3YTv/WN+MxW8zWJRQFt9Jfu6m2S7RO4DoKcoZkFNtWu221TJtk3eKaYfDeH+QRlSHQpFkukQH8u0yXTuT/+cvn0flY7otVN4x0npqbJ8Ap4qmKGxNI2RlE7MLzZoU2RUdP3otdpmXATzOcKd1QqPju7vTPucmQhEQjdyVyDynLRq1r4DJC2LX1DSes6zdWW/GiPziUO5PXkFLgBgDHO29X+nyTyAf51Yv7Qx0nJpr0hsW3wate9xdvWUT+RNhlw5EoTAiyammXyF4XbVlmLiZCUWgRcAd7x75Ls4GHrMCRyiXonJYdeFyfOYImmeoC9Sz4hbS757RLBJkKja+ivCFVALfYrxkhN0HFuqPNiYCmwqs5zlIn8FYqCmIdCbzsP/HGz6jzb2FHM0nDeC9jvOnsf7XlIqTubiJpsqgM+HsS03X9DbM6jfYaHdIqKoUhwmPPCu3O6+CMkBsdEDBuA0/BpS19Da8Z7datVlaXuN89v9eYS1xD75ILnha8pPwb01T6f+1xRTLn/K2jzgEFynVUtWUDEaztxbfLHis1Uj/IQdc1NmkIcOh/eOaqWqIHD6/kpEJBw6dZOdbelBg/1hd1KZyirZ8hwj/ZKVGEj8OG2C88Gz6/Y4qHgRh/5am7lxM/H/JwWV6cELnjeOuSccCvJA6M+K+vyyuAUt8TZUrIBvbyzftEAsTJbiPc5n4/yJnY27h1MPW2H65rZmP1hMJW0OX042u/jIM0hHfBA+L3eVIel2xgMrVYqvVKEdg3nhCc5YdxxFmKIXnA1fihNZsad4b0aYHxIdSOJeFcYuBu','v1.v1VAr3uVXVhzRhW2iRUzaM1YiIHw9iyroIqEyRYx+XrhSlGIJPoVZzjYWVRMu7Npoj7AFT0Ns1yCquShfLFiNASEQH1QkDq8kxZhqMzw3t0hIfnKsHtGby42UV2Uxm/KcBlq0AxVCmYTf56q51/8GYeQT9Np0pIt9yiJvTea98WHPmZ0RaMGW6XV71Hy5FB9o67hAylb1e2k/C2CtQuUjvM+RiuQH9mboZUuEcsnUrB1FABKk/tH7TdZhrnX8EboMz5H5430');
+','{"message": "Sure?", "roles": ["admin"], "title": ""}',NULL,NULL,NULL,NULL,NULL,NULL,1,NULL,NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,1,1,80,0,0,NULL,NULL,NULL,'{"login": "db"}',NULL,'{"__playbook__": "held.yaml", "__credentials__": {"login": "db"}, "pin": "**NOLOG**", "ansibleforms_user": {"username": "admin", "type": "local", "id": 1, "groups": ["local/admins"], "roles": ["admin", "public"], "options": {"showJobs": true, "showDebugButtons": true, "showExtravars": true, "showArtifacts": true, "allowVerboseMode": true, "allowStoredJobs": true, "allowPlannedJobs": true, "allowLogin": true, "allowJobDeletion": true, "allowFileUploads": true, "showSettings": true, "showDesigner": true, "showLogs": true, "showAllJobLogs": true, "allowBackupOps": true, "allowJobRelaunch": true, "allowScheduledJobs": true, "showAuditLog": true, "manageAllJobs": true, "allowApiTokens": true, "extendedTokenExpiration": false, "admin": false, "showExtraVars": true, "enableLogin": true}}}','{}',NULL,'v1.uXxi8GUZNj3h6rS/I4EGC3stZPat4QUGnf38heOt7PxpIxWeywRAzaz64v0SxVyLzy8LS03ug/hIycH1pyYgEBdHpxhVbvSCGYo9rDQ9t+rhLC06S7fbxcwWM/OgChJNbp1vU/N2oeRdfsfSkupHvJ+aSTNOVG6OpBpH74eGk78vULb5NolTabOvCoDW13F6EfxQiQnX8N587PaAlXBjoOiEziagcgEVKAc3bsK3xdPQ6StqOnBPALTdtqAazd//wfvXJd+slxxo9QKPO2daTN0vlwAFiZfIsBYyUwyUhKPgACvmqFx6Xqo0UlBhxfEjt+8UIbuSM9/8feTlfOtW+oCq8xqp27u9f8R/ps2uH+uzekitg3FOYcZxNk+znEXdQpCAwnxBHQg3S7nANnpp63OjQxpcF9Rlp/hv5cFxBFX1t3qlE/7tSeLubm3RIEZViR6lXyuArnHqMWbiP1feb+AET+w5pbQr19dfAVjGXiDlicwAWYjaonVSW5JFF2Brn78a4qFHQ3HwOucgENMEegBPKJ4TKtkk41FJbKrMihQhVzAEsuIMhJP/pvEhg+5pbMAZFUM5u8dknQvpjembh2Uwh9V0cPT2bVRfEm001aTsqg39WSEETCVMwZXuQJXhvfvE+VfcLgovo4TddvaSSnLqzMMIeFwicwG0U8j21iQ1aDCYzCt9ds2SHQAHQpVHjIxe7qbp0Haz58qDMW+QUhXVscLOiNEgjPm+LPoKjMVW+38AlWDTVEJTR1duyTEOiN5HzM1pCtJB0WxbuePZ01kC3JOy4Bq6hL4cRRHXUHZYyXRb9SGaRJqknr2pk7vfFBOqfvlefL8UEXIJGLFYHjqXLURWB7yHE78NIa27y2+3jNSBHj2ES2STng4U9TTc4owfg9MEMtuA75yAu/RNCHntF28v5aLrsF7D8ArvBxfSlI/iCZHirJ8PkgrahfRTbS606GUJVSw2fGIFEHfbd13TjWtLXc+SIK5aE/ihWmqyj349IwEzcGFeLf32AvSnRiIxUYl7geUPKZSzLQ0lAlTzBkwug+/hCQptoM/l998t1EtCq53xamJvuBelDKWNWv10GaGceTT5TcEmUvOFhzuwuO8nkeT2oaCpKkJ7RfCYefr0b7uH1jeM/7JeUux4bu3HfN6Dm6J61Rns+t/xQfELlMzxU9iPtj/1zaSparbf33nU+JtTcwxsJtMW0DG0ERzbyfEUCEwJxZqXESge/PGqYR9tIGwZY7r5XBil0cTvZSp6lz8Qec1o6+7qi3yotKIeR1kQgoJHy84HJTeQVZrRTysOeWI+pkMJ8ALCeRcDdlZj2CTG0bnWJLzzM9e2/t11NscKWt/KY7aJ5GsSvM1wZe/oVzyWsAT7JoLByHVjR5+QLqDl7a6S8Zv+5qlaVKS033H1l32qxlNvDqEJpEJuzSIyddH48gK1nerkj6IXSKYGY0Terff87R6VlrmS+U6J3vJQ/VmqlbP1wWylu7yEMvPzoI2VOBXcMeMWWLDD/D3RAusO7nGpmpqm8ybsUkGdj/KmTn3ty0gRdZjIpXwO767vHPlPsg/JP2BlMcM+aXlYn6lT8ODs0qzP0hTp5aMAD4EBBb0pEFkYTZl1SKlFH01299+rUrlGbF3iurLp74wjvjxMOZsAktqsbgzQFLxBFeqcYT6MvOfhb5Osv9M3fdAuqXQNorcpgoVBGoq5MpUlQ9C3QKW0QfsZyfSVF3HQQ+4p7ADdt8G2Rl3JPWLDWxbBC4hG3NkkQJDgxM40pzoFtMEAy751W7iBu80FENLJZ/1ngvKMitVgpua2r6PRzz+YDr+9BGGKzomEQ7BOlAWcPrbp+dU41kj0QDiNm0Iit75SFZxxz+FXuoTS2/53eAR4wA8CGfi09PqxCZsJ+cgfAPSnAxyDr1weHjU3DTf+LLD3tGLoJL8hZpbLYl1COGOBj6VPvc8Kp9EkRe4w3nLgjHZDn1S6L3wuWfR89sRTAbH4jwDcy1K1vqxuMZ6ruK7ipTdn2nlcZHFP/j+2SI266JxcxFTlExVw8CmNJSf7ag0C8aAUQsnU7rakrvhFPwgHvmLrEuvw1xhqt6HoXPFcAmplxUTH8STLF6BymPNzujnLtRoo359A1tZ5iuTiKkcS+ZN2CU26slpvyeXkdxZcO8lM/+5Q9CRSi31AiRyJ41jgZhiGLIb4uKWMPqsKZThTRbtjn30Y1Ce7CQiO9KTMGIulvg1k3cpjOJiULkG/3VcFelqsy0f2TCVC/WVxbYjFJmZquH0sB26SfZ+VeleY7QK3dGyDRBJr3cf9RW/OvlYDf1ZeoDuZDIL20kPaZk56vrpC0eDvEPqJcza+TH/5rT2N3D0AF0WpUlvcGdrD5BzePTF96US55kCdHZi77u0ZcF9fzLaDyW747+nOahAa/qimdzTTj5PIKWhMtJlHZKKtAU8AyYvGmrlMgfiN65thyctHLnkqSjp7+cn9vIfSEq2dkNBj7N+zOZuvgacIAuPYixeLwe5UxziCP0bDH6VAvmjJeskYyKjlvVGwsnUtz8Td9tlcSDvr97S+Q0ZlbB7O+jBHEkNSUCl+0mSCekKyCeiL2KtZZXRjFeSGYgMz1Rwb','v1.fdpWdP+99n+ZuCj5I9TxD9Z/c17u82yGuT95B3BhN4HXvvYVfzMxRnOvPcsujAVmnqICkgunQR43LBxIY2e9CB72gGUw8ZFFFAPzjBqhuKazlakzaHGLcvAurk6qi73TcA35FXG9h12/nWAWueA4i5rAh1UvkdG0FteXkYoWfuJyKF2BW6+z14vWN63mMrVUlO2yhUsqzy6JXwZ0Wa9Uwg6vusz0MOn67fWK2QKUjv31D4iymlPDIiWiGyA8SMQDh0d0WKKu');
 CREATE TABLE labels (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	name TEXT, 
@@ -305,7 +305,7 @@ CREATE TABLE ldap (
 	managed BOOLEAN, 
 	seeded_fields TEXT
 );
-INSERT INTO "ldap" VALUES(1,0,'','127.0.0.1',NULL,0,0,'','','','','v1.eLSVvrQvJqt1dqXdGDGxSTLR3bk/Gmv0OpdxlvM=','','sAMAccountName','','memberOf','','','','','',1,'bind_user_pw server');
+INSERT INTO "ldap" VALUES(1,0,'','127.0.0.1',NULL,0,0,'','','','','v1.6mllOrZRRcDu05W2jT1c4jZbp6RBo2V7tViHEeQ=','','sAMAccountName','','memberOf','','','','','',1,'bind_user_pw server');
 CREATE TABLE nodes (
 	id TEXT NOT NULL, 
 	name TEXT, 
@@ -350,7 +350,7 @@ CREATE TABLE notification_channels (
 	seeded_fields TEXT, 
 	UNIQUE (name)
 );
-INSERT INTO "notification_channels" VALUES(1,'chat','slack','',1,0,'','',NULL,0,'','graph','v1.rGzao49g0xtCS5LKknWVpVGeW4IMdm4gi30ZeUEfYUQ3PTLKCN/4nPJFqMKmdw==','','','','','POST','',1,'',1,'name type webhook_url');
+INSERT INTO "notification_channels" VALUES(1,'chat','slack','',1,0,'','',NULL,0,'','graph','v1.OTwTKu7VV1niyU2qwrdU0SXoDtwtToyhX8In+x/9pyjHfMVTD7Fp4udNNf+OBA==','','','','','POST','',1,'',1,'name type webhook_url');
 CREATE TABLE notification_failures (
 	id INTEGER NOT NULL, 
 	failed_at DATETIME, 
@@ -385,7 +385,7 @@ CREATE TABLE oauth2_providers (
 	seeded_fields TEXT, 
 	UNIQUE (name)
 );
-INSERT INTO "oauth2_providers" VALUES(1,'sso','oidc','',0,'c','v1.4kmDppebi8p5PGw5vge5HIBZ2aRZR7PBpnFY7x8=','','http://127.0.0.1:1','','','',0,'','','','','',1,'client_id client_secret issuer name provider');
+INSERT INTO "oauth2_providers" VALUES(1,'sso','oidc','',0,'c','v1.rtEGvLudKS1Ew4eM8tVjMutRGYzxLyQxHK+yMdw=','','http://127.0.0.1:1','','','',0,'','','','','',1,'client_id client_secret issuer name provider');
 CREATE TABLE outside_users (
 	id INTEGER NOT NULL, 
 	username TEXT, 
@@ -405,7 +405,7 @@ CREATE TABLE playforms_facts (
 	PRIMARY KEY (name)
 );
 INSERT INTO "playforms_facts" VALUES('format',1);
-INSERT INTO "playforms_facts" VALUES('key_proof','"v1.93yVZF3gWupYTWUR7FYq6Mt/68hrTITm3EicJZRAPsYj/zT46A=="');
+INSERT INTO "playforms_facts" VALUES('key_proof','"v1.YiGxd+bES0edz5cixKRipWszZApbXnFvVd1WO4/Q66wip/Iikw=="');
 INSERT INTO "playforms_facts" VALUES('revision',4);
 INSERT INTO "playforms_facts" VALUES('seed_digest','"054057cb8a6fdc32c4157a20e62b4ac6937c66d33838b71859ab40112d4ba858"');
 INSERT INTO "playforms_facts" VALUES('seed_variables','[]');
@@ -491,7 +491,7 @@ CREATE TABLE runners (
 	seeded_fields TEXT, 
 	UNIQUE (name)
 );
-INSERT INTO "runners" VALUES(1,'tower','awx','','http://127.0.0.1:1',0,1,'','v1.VZmgdN47aBVIVrK/3ntdGPVKsFPjrP62zOdHYkQ=',0,'','',0,'','','','database',0,0,'transfer',0,1,'name token type uri');
+INSERT INTO "runners" VALUES(1,'tower','awx','','http://127.0.0.1:1',0,1,'','v1.vYkJXAbBSGhhb2SH3JpweFqXC+SlF2FT0Vz+sxQ=',0,'','',0,'','','','database',0,0,'transfer',0,1,'name token type uri');
 CREATE TABLE schedule (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	name TEXT, 
@@ -513,7 +513,7 @@ CREATE TABLE schedule (
 	submission TEXT, 
 	UNIQUE (name)
 );
-INSERT INTO "schedule" VALUES(1,'yearly','held','0 0 1 1 *','',0,NULL,1,NULL,NULL,NULL,NULL,NULL,'local/admin','{"username": "admin", "type": "local", "groups": ["local/admins"], "email": "", "id": 1, "aliases": []}','[]','v1.mX4hSv9kI4bmeAc/eI98v7FPXdZb+fWEXZr0JBg0OgRD7+e6KolHWv97o0k=','');
+INSERT INTO "schedule" VALUES(1,'yearly','held','0 0 1 1 *','',0,NULL,1,NULL,NULL,NULL,NULL,NULL,'local/admin','{"username": "admin", "type": "local", "groups": ["local/admins"], "email": "", "id": 1, "aliases": []}','[]','v1.e2Kt+Ba4DVqqJlG4a3q0FPYWggd40dRXsxXRcmo9U/6LY4KtcNrYI4OzO0o=','');
 CREATE TABLE secret_stores (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	name TEXT, 
@@ -542,7 +542,7 @@ CREATE TABLE secret_stores (
 	seeded_fields TEXT, 
 	UNIQUE (name)
 );
-INSERT INTO "secret_stores" VALUES(1,'vault','vault','','http://127.0.0.1:1','','v1.qQMC3g+bQXudLpmlblat0eVBv1onTsFkiKjFu1k=','',NULL,'',0,'','','',NULL,'{}',0,'','','','','cyberark','',1,'name token type url');
+INSERT INTO "secret_stores" VALUES(1,'vault','vault','','http://127.0.0.1:1','','v1.aY4nsQ2HRwCplut/777WEboqQMbdh+vxe7sQd0E=','',NULL,'',0,'','','',NULL,'{}',0,'','','','','cyberark','',1,'name token type url');
 CREATE TABLE seed_applies (
 	id INTEGER NOT NULL, 
 	at DATETIME, 
@@ -554,7 +554,7 @@ CREATE TABLE seed_applies (
 	summary JSON, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "seed_applies" VALUES(1,'2027-01-04 13:35:35.694752','boot','','054057cb8a6fdc32c4157a20e62b4ac6937c66d33838b71859ab40112d4ba858','applied','','{"created": ["secret store:vault", "credential:db", "database:cmdb", "runner:tower", "oauth2:sso", "repository:site", "label:Test", "syslog server:siem", "notification channel:chat", "group:ops", "user:kim", "announcement:a", "disclaimer:1"], "updated": ["ldap", "settings", "defaults", "logo", "icon", "name", "links", "ssh"], "released": [], "pruned": [], "adopted": ["ldap", "settings", "defaults", "logo", "icon", "name", "links"], "recloned": [], "unchanged": 0}');
+INSERT INTO "seed_applies" VALUES(1,'2027-01-04 13:55:38.544448','boot','','054057cb8a6fdc32c4157a20e62b4ac6937c66d33838b71859ab40112d4ba858','applied','','{"created": ["secret store:vault", "credential:db", "database:cmdb", "runner:tower", "oauth2:sso", "repository:site", "label:Test", "syslog server:siem", "notification channel:chat", "group:ops", "user:kim", "announcement:a", "disclaimer:1"], "updated": ["ldap", "settings", "defaults", "logo", "icon", "name", "links", "ssh"], "released": [], "pruned": [], "adopted": ["ldap", "settings", "defaults", "logo", "icon", "name", "links"], "recloned": [], "unchanged": 0}');
 CREATE TABLE sessions (
 	id TEXT NOT NULL, 
 	username TEXT, 
@@ -566,7 +566,7 @@ CREATE TABLE sessions (
 	logout_url TEXT, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "sessions" VALUES('gP5hwR2d_AWrdR2-2cNYgylF','admin','local','8b450eb8aa008e9e960441f949530323da81d2fa00fc533cc6fde8109afdff7e','2027-01-04 13:35:36.488998','2027-01-05 13:35:36.491043','rJWxHWF9wodfmasS','');
+INSERT INTO "sessions" VALUES('DizHM-berEv22wH821arlgTO','admin','local','f9d7c66769778459348df5bf6b73f867eac7de42d526d3bfc3039847a138fd37','2027-01-04 13:55:39.206717','2027-01-05 13:55:39.208448','2pPkN5nzgikmmotX','');
 CREATE TABLE settings (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	url TEXT, 
@@ -607,7 +607,7 @@ CREATE TABLE stored_jobs (
 	expires_at DATETIME, 
 	UNIQUE (username, form_name, name)
 );
-INSERT INTO "stored_jobs" VALUES(1,'mine',NULL,'held','local/admin','{}','2027-01-04 13:35:37.089952',NULL);
+INSERT INTO "stored_jobs" VALUES(1,'mine',NULL,'held','local/admin','{}','2027-01-04 13:55:39.894607',NULL);
 CREATE TABLE syslog_servers (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	name TEXT, 
@@ -663,20 +663,21 @@ CREATE TABLE users (
 	seeded_password TEXT, 
 	UNIQUE (username)
 );
-INSERT INTO "users" VALUES(1,'admin','local','','','$argon2id$v=19$m=65536,t=3,p=4$Z6ifFKBUBDtZN+Un/CGbLg$h8WIqMyNfUxodCsGBM8yFZIKlrDDOxnSKdz/R9EMgPo',0,0,'',NULL);
-INSERT INTO "users" VALUES(2,'kim','local','','','$argon2id$v=19$m=65536,t=3,p=4$sKSDkDH+J/iGSweRXXI0bQ$s7x7vN2i4Cz9q9FoJCvB83MuInZnZQ52OPzxW3YHt2Q',0,0,'password username','v1.z0JLiSzzMdZ5VHf92jGLyevou4FJV3wlgRC4K/9bZR/VE3TIR9NS+UkHaXGRMZjnTvwcw32mzPtEmOlx2/mwcV6aOvjfkQIlR3wH4cF9im9mDLG+FsfNSjH3s5A=');
+INSERT INTO "users" VALUES(1,'admin','local','','','$argon2id$v=19$m=65536,t=3,p=4$VtM0mWH0ZNQJ9VDKGy2y8A$HXDcEDd/byVGiw05LDoxEtdXLiaUsMwIknU52dNu4GE',0,0,'',NULL);
+INSERT INTO "users" VALUES(2,'kim','local','','','$argon2id$v=19$m=65536,t=3,p=4$U4Ml83Akhwru2sPXhDPwiA$jZbs7cDyZfQ3B47nvhaFhx7/iul3Q1xieBBRU67JkHI',0,0,'password username','v1.V7ruBKNO2au0Tgnryh/LUa1veSZu9mPtc4T4CtW7y4syILS3xvxGjgAbQfXANTQOyFLedMTeivWKd2rQCnkN1X+tmfbzg/WCb274Aevpc28hX4qvyPYtQiTwvrY=');
 CREATE INDEX ix_api_tokens_username ON api_tokens (username);
 CREATE INDEX ix_audit_created_at ON audit (created_at);
 CREATE INDEX ix_disclaimer_acceptances_username ON disclaimer_acceptances (username);
 CREATE INDEX ix_form_drafts_owner ON form_drafts (owner);
 CREATE INDEX ix_form_results_draft_id ON form_results (draft_id);
-CREATE INDEX ix_jobs_by_user ON jobs (user, id);
-CREATE INDEX ix_jobs_end ON jobs ("end");
-CREATE INDEX ix_jobs_by_form ON jobs (form, id);
-CREATE INDEX ix_jobs_by_slot ON jobs (slot, form, id);
+CREATE INDEX ix_jobs_by_form_and_status ON jobs (form, status, id);
 CREATE INDEX ix_jobs_parent_id ON jobs (parent_id);
-CREATE UNIQUE INDEX ix_jobs_idempotency_key ON jobs (idempotency_key);
 CREATE INDEX ix_jobs_by_owner ON jobs (owner, id);
+CREATE INDEX ix_jobs_end ON jobs ("end");
+CREATE INDEX ix_jobs_by_user ON jobs (user, id);
+CREATE INDEX ix_jobs_by_form ON jobs (form, id);
+CREATE UNIQUE INDEX ix_jobs_idempotency_key ON jobs (idempotency_key);
+CREATE INDEX ix_jobs_by_slot ON jobs (slot, form, id);
 CREATE INDEX ix_jobs_by_status ON jobs (status, id);
 CREATE INDEX ix_outside_users_username ON outside_users (username);
 CREATE INDEX ix_schedule_next_run ON schedule (next_run);

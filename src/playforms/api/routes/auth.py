@@ -2,13 +2,14 @@ import base64
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 
 from playforms.api.access import Anyone, Arriving
 from playforms.api.envelopes import Body, Json
+from playforms.api.routers import api_router
 from playforms.errors import BadRequest, Invalid, Unauthorized
 
-router = APIRouter(tags=["Sign-in"])
+router = api_router(tags=["Sign-in"])
 
 
 @router.post("/auth/login")

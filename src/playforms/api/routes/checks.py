@@ -1,9 +1,8 @@
 """Test connection, for each kind of record that has one."""
 
-from fastapi import APIRouter
-
 from playforms.api.access import SettingsAdmin
 from playforms.api.envelopes import Body, Id, Json, listing
+from playforms.api.routers import api_router
 from playforms.resources.kinds.credential import Credential
 from playforms.resources.kinds.general import General
 from playforms.resources.kinds.ldap import Ldap
@@ -12,7 +11,7 @@ from playforms.resources.kinds.secret_store import SecretStore
 from playforms.resources.record import Record
 from playforms.status import connections
 
-router = APIRouter()
+router = api_router()
 
 
 @router.get("/credential/testdb/{id}", tags=[Credential.kind.title])

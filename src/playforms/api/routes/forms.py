@@ -1,7 +1,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 from starlette.concurrency import run_in_threadpool
@@ -9,13 +8,14 @@ from starlette.datastructures import UploadFile
 
 from playforms.api.access import Call, SignedIn
 from playforms.api.envelopes import Json
+from playforms.api.routers import api_router
 from playforms.errors import BadRequest
 from playforms.forms.definition import Form, Tile
 from playforms.forms.fields import FormField
 from playforms.forms.site import Site
 from playforms.forms.view import OPTIONS_PER_PAGE, Edit, FieldView
 
-router = APIRouter(tags=["Forms"])
+router = api_router(tags=["Forms"])
 
 _ALWAYS_ON_A_TILE = {
     "name", "description", "categories", "image", "tile_class", "order", "icon_size",

@@ -1,18 +1,20 @@
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Header, Query, Response
+import orjson
+from fastapi import Header, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import AliasChoices, BaseModel, Field
 
 from playforms.api import job_output
 from playforms.api.access import SignedIn
 from playforms.api.envelopes import Body, Id, Json, Text, listing
+from playforms.api.routers import api_router
 from playforms.errors import Conflict, Invalid
 from playforms.jobs.launching import Request
 from playforms.jobs.listing import JobFilter
 from playforms.jobs.plan import Values
 
-router = APIRouter(tags=["Jobs"])
+router = api_router(tags=["Jobs"])
 
 _SENT_AT_ONCE = 2**21
 _DONE = {
@@ -84,7 +86,8 @@ def newest(
 ) -> Json:
     """Newest first. For the next page, send the last id as `before`."""
     wanted = JobFilter(status, form, user, user_type, runner, before, steps)
-    return listing(call.instance.jobs.records.newest(call.user, records, wanted))
+    count, found = call.instance.jobs.records.newest_as_json(call.user, records, wanted)
+    return Json({"count": count, "records": orjson.Fragment(found)})
 
 
 @router.get("/job/approvals")

@@ -1,11 +1,12 @@
 import hmac
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from playforms.api.access import Anyone
+from playforms.api.routers import api_router
 from playforms.errors import NotFound, Unauthorized
 
-router = APIRouter(tags=["Status"])
+router = api_router(tags=["Status"])
 
 
 @router.get("/metrics")

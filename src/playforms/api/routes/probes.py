@@ -1,14 +1,13 @@
-from fastapi import APIRouter
-
 from playforms import __version__
 from playforms.api.access import Anyone, SettingsAdmin
 from playforms.api.envelopes import Json
+from playforms.api.routers import api_router
 from playforms.db import schema
 from playforms.db.tables import metadata
 from playforms.status import report
 from playforms.status.checks import system
 
-router = APIRouter(tags=["Status"])
+router = api_router(tags=["Status"])
 
 
 @router.get("/version")

@@ -1,11 +1,10 @@
-from fastapi import APIRouter
-
 from playforms.api.access import Arriving, SignedIn
 from playforms.api.envelopes import Body, Json, listing
+from playforms.api.routers import api_router
 from playforms.errors import Invalid
 from playforms.resources.validation import text
 
-router = APIRouter(tags=["Profile"])
+router = api_router(tags=["Profile"])
 
 
 @router.get("/profile")

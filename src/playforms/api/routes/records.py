@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from fastapi import APIRouter
-
 from playforms.api.access import Call, SettingsAdmin
 from playforms.api.envelopes import Body, Json, listing
+from playforms.api.routers import api_router
 from playforms.resources.kinds import KINDS
 from playforms.resources.kinds.accounts import Group, User
 from playforms.resources.kinds.credential import Credential
@@ -19,7 +18,7 @@ from playforms.resources.record import Record, Values
 from playforms.resources.state import Stored
 from playforms.resources.store import not_found
 
-router = APIRouter()
+router = api_router()
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,12 @@
 from typing import Literal
 
-from fastapi import APIRouter
-
 from playforms.api.access import SettingsAdmin
 from playforms.api.envelopes import Json
+from playforms.api.routers import api_router
 from playforms.integrations.repositories import Sync
 from playforms.resources.kinds.repository import Repository
 
-router = APIRouter(tags=[Repository.kind.title])
+router = api_router(tags=[Repository.kind.title])
 
 
 @router.post("/repository/{name}/{action}")

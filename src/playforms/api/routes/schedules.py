@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from fastapi import APIRouter
-
 from playforms.api.access import SignedIn
 from playforms.api.envelopes import Body, Id, Json, Text, listing
+from playforms.api.routers import api_router
 
-router = APIRouter(tags=["Schedules and stored answers"])
+router = api_router(tags=["Schedules and stored answers"])
 
 
 @router.get("/schedule")

@@ -1,13 +1,13 @@
-from fastapi import APIRouter
 from starlette.concurrency import run_in_threadpool
 
 from playforms.api.access import Anyone, SettingsAdmin
 from playforms.api.envelopes import Json
+from playforms.api.routers import api_router
 from playforms.seed.model import SeedError
 from playforms.seed.overview import overview
 from playforms.seed.schema import json_schema
 
-router = APIRouter(tags=["Config seed"])
+router = api_router(tags=["Config seed"])
 
 
 @router.get("/config-seed")

@@ -1,13 +1,12 @@
-from fastapi import APIRouter
-
 from playforms.api.access import SettingsAdmin
 from playforms.api.envelopes import Body, Json, listing
+from playforms.api.routers import api_router
 from playforms.errors import BadRequest
 from playforms.integrations import known_hosts, ssh
 from playforms.resources.kinds.ssh import Ssh
 from playforms.resources.validation import text
 
-router = APIRouter(tags=[Ssh.kind.title])
+router = api_router(tags=[Ssh.kind.title])
 
 
 @router.get("/sshkey")

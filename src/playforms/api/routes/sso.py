@@ -2,14 +2,15 @@
 
 from typing import Literal
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 from fastapi.responses import RedirectResponse
 
 from playforms.api.access import Anyone, Visit, own_path, set_cookie
 from playforms.api.envelopes import Json
+from playforms.api.routers import api_router
 from playforms.auth.sso import ATTEMPT_SECONDS, SsoRefused
 
-router = APIRouter(tags=["Sign-in"])
+router = api_router(tags=["Sign-in"])
 
 _COOKIE = "playforms_sso"
 Spelling = Literal["oidc", "azureadoauth2", "entraid"]

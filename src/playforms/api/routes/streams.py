@@ -7,17 +7,18 @@ from contextlib import suppress
 from typing import Annotated, Any
 
 import orjson
-from fastapi import APIRouter, Header, Query, Response
+from fastapi import Header, Query, Response
 from fastapi.responses import StreamingResponse
 from starlette.concurrency import run_in_threadpool
 
 from playforms.api.access import Call, SignedIn, SignedInRule
 from playforms.api.envelopes import Id
+from playforms.api.routers import api_router
 from playforms.errors import PlayformsError
 from playforms.jobs.signals import STATUSES
 from playforms.jobs.tables import ENDED
 
-router = APIRouter(tags=["Jobs"])
+router = api_router(tags=["Jobs"])
 
 # A signal can be lost. This is also how soon a user who signs out stops getting output.
 _LOOK_EVERY_SECONDS = 2

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,14 @@ from playforms.resources.store import Store
 from playforms.settings import Settings
 
 _CALLBACKS = "ANSIBLE_CALLBACK_PLUGINS"
+# The script, but without collecting garbage during its imports, which saves a tenth of a short
+# run. Ansible finds its SSH password helper beside `argv[0]`.
+_SCRIPT = str(Path(sysconfig.get_path("scripts"), "ansible-playbook"))
+_OUR_ANSIBLE = [
+    *(sys.executable, "-P", "-W", "ignore:DSA is deprecated", "-c"),
+    f"import gc, sys; gc.disable(); sys.argv[0] = {_SCRIPT!r}; "
+    "from ansible.cli.playbook import main; gc.freeze(); gc.enable(); main()",
+]
 
 
 class PlaybookRunner:
@@ -42,8 +51,7 @@ class PlaybookRunner:
         uploads: Uploads,
     ) -> None:
         self._local_folder = own.ansible_path or settings.data_dir / "playbooks"
-        ours = [sys.executable, "-P", "-m", "ansible.cli.playbook"]
-        self._command = shlex.split(own.ansible_playbook_command) or ours
+        self._command = shlex.split(own.ansible_playbook_command) or _OUR_ANSIBLE
         self._store, self._repositories, self._credentials = store, repositories, credentials
         self._uploads, self._galaxy = uploads, Galaxy(settings)
         self._most_bytes = own.job_output_max_mb * 2**20

@@ -99,7 +99,7 @@ def _change(state: State, kind: type[Record], row: Row, earlier: list[Change]) -
         given["users"] = [user for user in given["users"] if user in state[User]]
     if kind in _ONE_OF:
         flag, among = _ONE_OF[kind]
-        others = [each.values for each in (*state[kind].values(), *earlier)]
+        others = [each.values for each in state[kind].values()] + [c.values for c in earlier]
         if any(each and each[flag] and each[among] == given[among] for each in others):
             given[flag] = False
     if (present := state[kind].get(name)) is None or present.id is None:

@@ -56,7 +56,8 @@ class Source:
 
     def count(self, table: str) -> int:
         name = table.replace("`", "``")
-        return int([*self.query(f"SELECT count(*) AS n FROM `{name}`")][0]["n"])
+        (row,) = self.query(f"SELECT count(*) AS n FROM `{name}`")
+        return int(row["n"])
 
 
 def parse_address(address: str) -> sa.URL:

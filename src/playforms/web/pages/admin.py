@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import Depends, Query, Response
 
 from playforms.api.access import Call, SettingsAdmin, SignedInRule
+from playforms.api.routers import page_router
 from playforms.errors import PlayformsError
 from playforms.resources.kinds import BY_SECTION
 from playforms.seed.overview import overview
@@ -13,7 +14,7 @@ from playforms.status.checks.seed import config_seed
 from playforms.web.admin import log_entries, menu
 from playforms.web.render import page
 
-router = APIRouter(prefix="/admin")
+router = page_router("/admin")
 
 LogReader = Annotated[Call, Depends(SignedInRule("showLogs"))]
 

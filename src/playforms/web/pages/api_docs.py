@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from playforms.api.access import Anyone
+from playforms.api.routers import page_router
 from playforms.resources.kinds import KINDS
 from playforms.resources.record import attributes
 from playforms.web.render import page, recognize
 
-router = APIRouter()
+router = page_router()
 
 
 @router.get("/api/v2/docs")

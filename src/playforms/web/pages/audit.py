@@ -3,13 +3,14 @@ from datetime import date, datetime, time
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import Depends, Query, Response
 
 from playforms.api.access import Call, SignedInRule
+from playforms.api.routers import page_router
 from playforms.resources import audit
 from playforms.web.render import page
 
-router = APIRouter()
+router = page_router()
 
 Auditor = Annotated[Call, Depends(SignedInRule("showAuditLog"))]
 

@@ -1,13 +1,14 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Response
+from fastapi import Depends, Response
 
 from playforms.api.access import Call, SignedInRule, Visit
+from playforms.api.routers import page_router
 from playforms.transfer.backups import KEY_NOTICE
 from playforms.web.posts import Posted, word
 from playforms.web.render import page, redirect
 
-router = APIRouter(prefix="/admin/backups")
+router = page_router("/admin/backups")
 
 Keeper = Annotated[Call, Depends(SignedInRule("allowBackupOps"))]
 

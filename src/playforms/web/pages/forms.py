@@ -1,10 +1,11 @@
 from typing import Any
 
 import orjson
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from playforms.api.access import Call, SignedIn
 from playforms.api.envelopes import Body
+from playforms.api.routers import page_router
 from playforms.forms.drafts import DraftExpired
 from playforms.resources.validation import parsed
 from playforms.web.form import outcomes
@@ -13,7 +14,7 @@ from playforms.web.form.messages import Search, Step
 from playforms.web.form.steps import Stepper
 from playforms.web.render import page, respond
 
-router = APIRouter()
+router = page_router()
 
 
 @router.get("/form")

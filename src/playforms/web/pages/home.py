@@ -1,13 +1,14 @@
 from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from playforms.api.access import Call, SignedIn
+from playforms.api.routers import page_router
 from playforms.jobs.listing import JobFilter
 from playforms.web import images, tiles
 from playforms.web.render import page
 
-router = APIRouter()
+router = page_router()
 
 _RECENT_FORMS, _APPROVALS, _JOBS_LOOKED_AT = 5, 5, 100
 

@@ -1,16 +1,17 @@
 from typing import Annotated, Literal
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import Depends, Query, Response
 
 from playforms.api.access import Call, SignedIn, SignedInRule
 from playforms.api.envelopes import Id, Json, Text
+from playforms.api.routers import page_router
 from playforms.jobs.launching import Request
 from playforms.jobs.listing import JobFilter
 from playforms.web.jobs import job_values
 from playforms.web.render import page
 
-router = APIRouter()
+router = page_router()
 
 _JOBS_PER_PAGE = 50
 

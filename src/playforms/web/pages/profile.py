@@ -1,14 +1,15 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import Form, Response
 
 from playforms.api.access import Call, SignedIn, set_cookie
+from playforms.api.routers import page_router
 from playforms.errors import Invalid
 from playforms.web.i18n import N_
 from playforms.web.posts import Posted, attempt, word
 from playforms.web.render import page, redirect
 
-router = APIRouter(prefix="/profile")
+router = page_router("/profile")
 
 _TOKEN_DAYS = (7, 30, 90, 365)
 

@@ -3,9 +3,10 @@
 import re
 from typing import Any, Literal
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from playforms.api.access import Call, SettingsAdmin
+from playforms.api.routers import page_router
 from playforms.errors import Invalid, NotFound
 from playforms.integrations import known_hosts, ssh
 from playforms.integrations.repositories import Sync
@@ -23,7 +24,7 @@ from playforms.web.admin.hints import hints_for
 from playforms.web.posts import Posted, attempt, word
 from playforms.web.render import page, redirect, translator
 
-router = APIRouter(prefix="/settings")
+router = page_router("/settings")
 
 _ROWS_PER_PAGE = 100
 _POINTER = re.compile(r"(?:^|(?<= ; ))/(\w+)\S*")

@@ -2,16 +2,17 @@ from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from playforms.api.access import Call, SignedIn
 from playforms.api.envelopes import Body, Id
+from playforms.api.routers import page_router
 from playforms.errors import Conflict, Invalid
 from playforms.web.errors import explain
 from playforms.web.jobs import timing
 from playforms.web.render import page, redirect
 
-router = APIRouter()
+router = page_router()
 
 
 @router.get("/schedules")

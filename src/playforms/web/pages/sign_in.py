@@ -4,7 +4,7 @@ import secrets
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Form, Response
+from fastapi import Form, Response
 from fastapi.responses import RedirectResponse
 from starlette.concurrency import run_in_threadpool
 
@@ -18,12 +18,13 @@ from playforms.api.access import (
     own_path,
     set_cookie,
 )
+from playforms.api.routers import page_router
 from playforms.auth.sso import REFUSALS
 from playforms.errors import PlayformsError
 from playforms.web.posts import Posted, word
 from playforms.web.render import page, recognize, redirect
 
-router = APIRouter()
+router = page_router()
 
 
 @router.get("/login")

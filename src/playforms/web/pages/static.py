@@ -1,15 +1,16 @@
 """Styles, scripts and images. Their addresses change with their content."""
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 from fastapi.responses import FileResponse
 
 from playforms.api.access import Anyone
+from playforms.api.routers import page_router
 from playforms.errors import NotFound
 from playforms.web import images
 from playforms.web.appearance import appearance
 from playforms.web.assets import STATIC, served
 
-router = APIRouter()
+router = page_router()
 
 _FOR_EVER = {"cache-control": "public, max-age=31536000, immutable", "vary": "accept-encoding"}
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}

@@ -1,10 +1,11 @@
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from playforms.api.access import SignedIn
 from playforms.api.envelopes import Id
+from playforms.api.routers import page_router
 from playforms.web.render import page, redirect
 
-router = APIRouter()
+router = page_router()
 
 
 @router.get("/stored")
