@@ -23,7 +23,7 @@ lint: .venv/installed
 bench: .venv/installed
 	$(BIN)/python -m benchmarks $(ONLY)
 
-load soak screenshots: .venv/installed
+soak load screenshots: .venv/installed
 	$(BIN)/python -m benchmarks.$@
 
 fuzz: .venv/installed

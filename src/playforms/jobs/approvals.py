@@ -52,7 +52,8 @@ def may_approve(user: Identity, listed: str | None, owner: str) -> bool:
 
 def waiting_for(user: Identity, *, may_approve: bool) -> sa.ColumnElement[bool]:
     """As `has_role`, or as `may_approve`."""
-    condition = jobs.c.status == "approve"
+    # A range, so that ordering by status holds PostgreSQL to the index of statuses.
+    condition: sa.ColumnElement[bool] = jobs.c.status.between("approve", "approve")
     if user.is_admin:
         return condition
     condition &= sa.or_(*(_lists(role) for role in user.roles))

@@ -50,14 +50,15 @@ def newest(
         query = query.where(jobs.c.id < wanted.before)
     if not wanted.steps:
         query = query.where(jobs.c.parent_id.is_(None))
+    waiting = query.where(approvals.waiting_for(user, may_approve=wanted.to_approve))
+    waiting = waiting.order_by(jobs.c.status.desc())
     if wanted.to_approve:
-        queries = [query.where(approvals.waiting_for(user, may_approve=True))]
+        queries = [waiting]
     elif rights.sees_all(user):
         queries = [query]
     else:
         is_own = jobs.c.owner == owner_of(user)
-        waiting = approvals.waiting_for(user, may_approve=False)
-        queries = [query.where(is_own), query.where(waiting, ~is_own)]
+        queries = [query.where(is_own), waiting.where(~is_own)]
     if statuses := set(wanted.status.split(",")[:20]) - {""}:
         queries = [each.where(jobs.c.status == status) for each in queries for status in statuses]
     rows, *others = (each.order_by(jobs.c.id.desc()).limit(count).subquery() for each in queries)
