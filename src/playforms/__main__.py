@@ -9,6 +9,7 @@ def main() -> None:
         signal.signal(signal.SIGHUP, lambda *_: None)
         # Until the process is ready: what boot builds is not garbage.
         gc.disable()
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     from playforms.cli import run
 
     run()

@@ -122,3 +122,11 @@ def test_the_schema_accepts_real_forms_and_no_unknown_key():
             error.message[:200],
         )
     assert not validator.is_valid(yaml12.Document(FAULTY.encode(), "", yaml12.Limits()).value)
+
+
+def test_an_empty_config_and_accents_in_a_plain_locale(server):
+    server.write("config.yaml", "")
+    server.write("forms/a.yaml", "name: Zoë\ntype: nope\n")
+    done = server.run("forms", "check", server.data, LC_ALL="C", PYTHONUTF8="0")
+    assert "config.yaml:1:1: error: the entry should be a mapping of keys" in done.stdout
+    assert "form 'Zoë'" in done.stdout

@@ -27,6 +27,7 @@ _GUARDS = (
     "required", "roles", "sameAs", "validIf", "validIfNot",
 )  # fmt: skip
 _KINDS = {"'fields'": "field", "'tableFields'": "column", "'steps'": "step", "'roles'": "role"}
+_PLAINER = {"missing": "is missing", "model_type": "should be a mapping of keys"}
 _YTT = re.compile(rb"(?m)(?:^[ \t]*|[:-] )#@ ?(?:load\(|def |if |for |data\.values\b)")
 
 
@@ -104,11 +105,7 @@ def _validate(
         for each in error.errors():
             position = document.locate((*path, *each["loc"]))
             subject = _subject(data, each["loc"], is_missing=each["type"] == "missing")
-            message = (
-                each["msg"]
-                .replace("Input should", "should")
-                .replace("Field required", "is missing")
-            )
+            message = _PLAINER.get(each["type"]) or each["msg"].replace("Input should", "should")
             spot = position if each["type"] != "missing" else Position(subject)
             by_place.setdefault(spot, Problem(position, f"{subject} {message}"))
         parsed.errors += by_place.values()
@@ -126,7 +123,7 @@ def _subject(data: Any, steps: KeyPath, *, is_missing: bool) -> str:
     """Such as "form 'VM', field 'size': 'refresh'"."""
     owners, key, kind = [], "the entry", "form"
     for step in steps:
-        if isinstance(data, dict) and "name" in data and kind:
+        if isinstance(data, dict) and data.get("name") and kind:
             owners.append(f"{kind} '{data['name']}'")
         kind = _KINDS.get(key, "") if isinstance(step, int) else ""
         if isinstance(data, dict) and (step in data or is_missing):
