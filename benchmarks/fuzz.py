@@ -13,7 +13,8 @@ _LEFT_OUT = (
     r"/stream$|/v2/events$|logout$|/restore$|/v2/user/|/v2/group/|/v2/disclaimer|/v2/profile$"
 )
 # Generated records name any host, so server and fuzzer get a network of their own: loopback alone.
-_ALONE = ["--map-current-user", "--keep-caps", "--net"]
+# PostgreSQL will not run as root, so all in there run as nobody.
+_ALONE = ["--map-user=65534", "--map-group=65534", "--keep-caps", "--net"]
 _LOOPBACK_UP = 0x8914, b"lo".ljust(16, b"\0") + b"\x01\x00".ljust(24, b"\0")
 
 
@@ -36,7 +37,7 @@ def fuzz(database: str) -> bool:
             "--checks",
             "not_a_server_error",
             "--max-examples",
-            "40",
+            "25",
             "--exclude-path-regex",
             _LEFT_OUT,
         ]

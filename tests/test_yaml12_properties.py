@@ -43,6 +43,7 @@ def test_any_bytes_load_or_are_refused_with_a_place(data):
             assert document.locate([key, 0, "a"]).line >= 1
 
 
-@given(DATA)
-def test_what_is_dumped_reads_back(value):
-    assert yaml12.Document(yaml12.dump(value).encode(), "f", yaml12.Limits()).value == value
+@given(DATA, st.booleans())
+def test_what_is_dumped_reads_back(value, indents_lists):
+    text = yaml12.dump(value, indents_lists=indents_lists)
+    assert yaml12.Document(text.encode(), "f", yaml12.Limits()).value == value

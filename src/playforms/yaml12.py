@@ -250,15 +250,21 @@ class _Builder:
         return added
 
 
-class _Dumper(yaml.SafeDumper):
+class _Representer(yaml.representer.SafeRepresenter):
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
+
+class _Dumper(yaml.CSafeDumper, _Representer):
+    pass
+
+
+class _IndentingDumper(yaml.SafeDumper, _Representer):
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, indentless=False)
 
 
-def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
+def _represent_text(dumper: _Representer, text: str) -> yaml.ScalarNode:
     style = "|" if "\n" in text else None
     # PyYAML quotes by the rules of 1.1, where `1e3` is text and these characters end a line.
     if type(plain_scalar(text)) is not str or any(mark in text for mark in "\x85\u2028\u2029"):
@@ -266,9 +272,10 @@ def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
     return dumper.represent_scalar(f"{_CORE}str", text, style)
 
 
-_Dumper.add_representer(str, _represent_text)
+_Representer.add_representer(str, _represent_text)
 
 
-def dump(value: Any) -> str:
-    """Text that this loader reads back as `value`."""
-    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=math.inf)
+def dump(value: Any, *, indents_lists: bool = True) -> str:
+    """Text that this loader reads back as `value`. Indenting takes PyYAML's slower writer."""
+    dumper = _IndentingDumper if indents_lists else _Dumper
+    return yaml.dump(value, Dumper=dumper, sort_keys=False, allow_unicode=True, width=2**30)

@@ -56,3 +56,14 @@ def test_bad_edits_are_refused_with_their_cause(server):
         (server.api.get(f"awx/{10**30}"), 404, "No runner"),
     ]:
         assert (answer.status_code, text in answer.text) == (status, True), answer.text
+
+
+def test_the_document_describes_parameters_and_bodies(server):
+    paths = server.start().get("openapi.json")["paths"]
+    for path, methods in paths.items():
+        for operation in methods.values():
+            named = {f"{{{p['name']}}}" for p in operation["parameters"] if p["in"] == "path"}
+            assert named == {part for part in path.split("/") if "{" in part}
+    body = paths["/api/v2/awx"]["post"]["requestBody"]["content"]["application/json"]["schema"]
+    assert body["required"] == ["name"] and "uri" in body["properties"]
+    assert server.api.post("settings/mailcheck", json={"to": "a@example.org"}).status_code == 422

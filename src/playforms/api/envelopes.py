@@ -33,7 +33,7 @@ def error(failure: PlayformsError) -> Json:
     return Json(body | {"code": failure.code} if failure.code else body, failure.status)
 
 
-async def _read_body(request: Request) -> dict[str, Any]:
+async def read_body(request: Request) -> dict[str, Any]:
     if request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
         return dict(await request.form())
     try:
@@ -46,4 +46,4 @@ async def _read_body(request: Request) -> dict[str, Any]:
 
 
 # Name it after the access rule, so that nothing is read for a caller who is refused.
-Body = Annotated[dict[str, Any], Depends(_read_body)]
+Body = Annotated[dict[str, Any], Depends(read_body)]

@@ -14,7 +14,7 @@ from playforms.auth.roles import Identity
 from playforms.auth.sessions import Sessions
 from playforms.auth.settings import AuthSettings
 from playforms.crypto import Cipher, Undecryptable
-from playforms.errors import NotFound, PlayformsError, Unauthorized
+from playforms.errors import Invalid, NotFound, PlayformsError, Unauthorized
 from playforms.integrations.credentials import Credentials
 from playforms.resources import audit
 from playforms.resources.kinds.general import General
@@ -64,7 +64,7 @@ class Sso:
 
     def provider(self, record: SsoProvider) -> Provider:
         if record.provider not in PROVIDERS:
-            raise PlayformsError(f"The provider of '{record.name}' is neither oidc nor entraid")
+            raise Invalid(f"The provider of '{record.name}' is neither oidc nor entraid")
         return PROVIDERS[record.provider](record, self._credentials, self._settings)
 
     def begin(self, kind: str, site: str, onward: str, ip: str | None) -> tuple[str, str]:

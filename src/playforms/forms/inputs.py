@@ -5,8 +5,6 @@ import math
 from typing import Any
 from zoneinfo import ZoneInfo
 
-import yaml
-
 from playforms import yaml12
 from playforms.forms import dates
 from playforms.forms.fields import FormField
@@ -80,21 +78,7 @@ def from_yaml(given: Any, limits: yaml12.Limits) -> Any:
 def as_yaml(data: Any) -> str:
     if data is UNDEFINED or data is None:
         return ""
-    text = yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
-    return text.removesuffix("...\n")
-
-
-class _Dumper(yaml.CSafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-    def represent_str(self, data: str) -> yaml.ScalarNode:
-        # PyYAML quotes by the rules of YAML 1.1, and we read by those of 1.2.
-        is_text = isinstance(yaml12.plain_scalar(data), str)
-        return self.represent_scalar("tag:yaml.org,2002:str", data, None if is_text else "'")
-
-
-_Dumper.add_representer(str, _Dumper.represent_str)
+    return yaml12.dump(data, indents_lists=False).removesuffix("...\n")
 
 
 def _storable(text: str) -> str:

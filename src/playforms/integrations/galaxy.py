@@ -1,11 +1,9 @@
 """Installs the collections and roles that a playbook folder requires, once for each content."""
 
 import fcntl
-import os
 import re
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -17,6 +15,7 @@ from pydantic import Field
 
 from playforms import yaml12
 from playforms.errors import PlayformsError
+from playforms.integrations import programs
 from playforms.integrations.ansible_config import search_path
 from playforms.settings import EnvSettings, Settings
 
@@ -110,25 +109,14 @@ class Galaxy:
         own = [sys.executable, "-P", "-m", "ansible.cli.galaxy"]
         command = shlex.split(self._options.ansible_galaxy_command) or own
         failed = f"The collections and roles of {name} could not be installed"
+        command += ["install", "-r", str(file)]
+        environment = environment | {"GIT_TERMINAL_PROMPT": "0", "ANSIBLE_NOCOLOR": "1"}
         try:
-            process = subprocess.Popen(
-                [*command, "install", "-r", str(file)],
-                cwd=folder,
-                env=environment | {"GIT_TERMINAL_PROMPT": "0", "ANSIBLE_NOCOLOR": "1"},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                text=True,
-                errors="replace",
-                start_new_session=True,
-            )
+            done = programs.run(command, folder, environment, self._options.galaxy_timeout_seconds)
         except OSError as error:
             raise GalaxyError(failed, str(error)) from None
-        try:
-            output, _ = process.communicate(timeout=self._options.galaxy_timeout_seconds)
         except subprocess.TimeoutExpired:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.communicate()
             raise GalaxyError(failed, "it took longer than GALAXY_TIMEOUT_SECONDS") from None
-        if process.returncode:
-            raise GalaxyError(failed, _URL_LOGIN.sub("://***@", output.strip())[-2000:])
+        if done.returncode:
+            said = (done.stdout + done.stderr).strip()
+            raise GalaxyError(failed, _URL_LOGIN.sub("://***@", said)[-2000:])

@@ -1,17 +1,14 @@
 """Runs git. A password travels in the environment: never in a URL, an argument or `.git/config`."""
 
-import os
 import re
 import shlex
-import signal
 import subprocess
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
 from urllib.parse import quote
 
 from playforms.errors import PlayformsError
+from playforms.integrations import programs
 from playforms.settings import child_environment
 
 _HELPER = (
@@ -23,7 +20,7 @@ _OVER_SSH = re.compile(r"(git\+)?ssh://|[^/:]+:(?!//)")
 
 
 class GitError(PlayformsError):
-    pass
+    status = 503
 
 
 def uses_ssh(uri: str) -> bool:
@@ -40,8 +37,6 @@ class Git:
     password: str = field(default="", repr=False)
     ssh: list[str] = field(default_factory=list)
     config: dict[str, str] = field(default_factory=dict)
-
-    _running: ClassVar[set[int]] = set()
 
     def clone(self, branch: str, target: Path) -> None:
         which = [f"--branch={branch}"] if branch else []
@@ -60,37 +55,16 @@ class Git:
 
     def run(self, folder: Path, *arguments: str) -> str:
         try:
-            process = subprocess.Popen(
-                ["git", *arguments],
-                cwd=folder,
-                env=self._environment(folder),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                text=True,
-                errors="replace",
-                start_new_session=True,
+            done = programs.run(
+                ["git", *arguments], folder, self._environment(folder), self.timeout
             )
         except (OSError, ValueError) as error:
             raise GitError("git cannot be run", str(error)) from None
-        self._running.add(process.pid)
-        try:
-            output, errors = process.communicate(timeout=self.timeout)
         except subprocess.TimeoutExpired:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.communicate()
             raise GitError(f"git {arguments[0]} took longer than GIT_TIMEOUT_SECONDS") from None
-        finally:
-            self._running.discard(process.pid)
-        if process.returncode:
-            raise GitError(f"git {arguments[0]} failed", self._masked(errors.strip())[-2000:])
-        return output.strip()
-
-    @classmethod
-    def stop_all(cls) -> None:
-        for pid in list(cls._running):
-            with suppress(ProcessLookupError):
-                os.killpg(pid, signal.SIGTERM)
+        if done.returncode:
+            raise GitError(f"git {arguments[0]} failed", self._masked(done.stderr.strip())[-2000:])
+        return done.stdout.strip()
 
     def _environment(self, folder: Path) -> dict[str, str]:
         config = list(self.config.items())

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from playforms.errors import PlayformsError, Unavailable
+from playforms.errors import Invalid, Unavailable
 from playforms.settings import EnvSettings
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def ssl_context(tls: Tls = DEFAULT_TLS) -> ssl.SSLContext:
                 file.write(f"{tls.client_cert}\n{tls.client_key}\n")
                 context.load_cert_chain(file.name, password="")
     except (ssl.SSLError, TypeError, ValueError):
-        raise PlayformsError("A certificate or key is not valid PEM") from None
+        raise Invalid("A certificate or key is not valid PEM") from None
     if tls.ignore_certs:
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
     return context
@@ -80,13 +80,13 @@ def request(
             for piece in answer.iter_bytes():
                 body += piece
                 if len(body) > http_settings().rest_max_mb * 2**20:
-                    raise PlayformsError(f"{host} answered more than REST_MAX_MB allows")
+                    raise Invalid(f"{host} answered more than REST_MAX_MB allows")
                 if time.monotonic() > deadline:
                     raise httpx.ReadTimeout("")
     except httpx.TimeoutException:
         raise Unavailable(f"{host} did not answer within {timeout:g} s") from None
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, UnicodeError):
-        raise PlayformsError(f"The request to {host} has an invalid address or header") from None
+        raise Invalid(f"The request to {host} has an invalid address or header") from None
     except httpx.HTTPError as error:
         raise Unavailable(f"{host} cannot be reached", str(error)) from None
     # The body is decoded already.

@@ -16,6 +16,7 @@ from tempfile import NamedTemporaryFile
 from playforms import cron
 from playforms.db.changes import Remembered
 from playforms.errors import PlayformsError
+from playforms.integrations import programs
 from playforms.integrations.clones import Clones, source_of
 from playforms.integrations.credentials import Credentials
 from playforms.integrations.git import Git, GitError, uses_ssh
@@ -61,7 +62,7 @@ class Repositories:
         return [Periodic("repositories", 1, self.converge)]
 
     def stop(self) -> None:
-        Git.stop_all()
+        programs.stop_all()
 
     @property
     def has_tried_each(self) -> bool:

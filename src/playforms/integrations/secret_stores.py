@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from playforms.errors import PlayformsError
+from playforms.errors import Invalid
 from playforms.integrations.http import Tls
 from playforms.integrations.vault import Vault, VaultSettings
 from playforms.resources.kinds import BY_SECTION
@@ -42,14 +42,14 @@ class SecretStores:
         if record.credential:
             login = self._store.get(Credential, record.credential).record
             if login.secret_store:
-                raise PlayformsError(
+                raise Invalid(
                     f"The credential of the secret store '{record.name}' must hold its own token"
                 )
             url, token, tls = url or login.url, login.password or token, tls_of(record, login)
         if not url or not token:
-            raise PlayformsError(f"The secret store '{record.name}' needs an address and a token")
+            raise Invalid(f"The secret store '{record.name}' needs an address and a token")
         if record.kv_version not in (None, 1, 2):
-            raise PlayformsError(f"kv_version of the secret store '{record.name}' must be 1 or 2")
+            raise Invalid(f"kv_version of the secret store '{record.name}' must be 1 or 2")
         seconds = record.cache_ttl_seconds
         return Vault(
             name=record.name,
@@ -91,6 +91,4 @@ def require_supported(store: Store, record: Record) -> None:
 
     for lack in NOT_SUPPORTED:
         if lack.kind is type(record) and lack.is_needed_by(record, find):
-            raise PlayformsError(
-                lack.reason(caption(type(record), name_of(type(record), vars(record))))
-            )
+            raise Invalid(lack.reason(caption(type(record), name_of(type(record), vars(record)))))

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from pydantic import Field, SecretStr
 
-from playforms.errors import Invalid, NotFound, PlayformsError, Unavailable
+from playforms.errors import Invalid, NotFound, Unavailable
 from playforms.integrations import http
 from playforms.settings import EnvSettings
 
@@ -79,10 +79,10 @@ class Vault:
             hint = f"it is read as KV version {self.kv_version}"
             raise NotFound(f"{store} has nothing at {subject}", hint)
         if answer.status_code == 403:
-            raise PlayformsError(f"{store} refused access to {subject}", "check its token")
+            raise Invalid(f"{store} refused access to {subject}", "check its token")
         if not answer.is_success:
             raise Unavailable(f"{store} answered {answer.status_code} for {subject}")
         try:
             return dict(answer.json()["data"])
         except (ValueError, KeyError, TypeError):
-            raise PlayformsError(f"{store} does not answer as HashiCorp Vault does") from None
+            raise Invalid(f"{store} does not answer as HashiCorp Vault does") from None

@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 from collections.abc import Iterator
+from functools import partial
 from types import ModuleType
 
 from fastapi import APIRouter, FastAPI, Request, Response
@@ -11,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from playforms import __version__
-from playforms.api import envelopes, routes
+from playforms.api import document, envelopes, routes
 from playforms.api.routers import API
 from playforms.db.database import DatabaseFault
 from playforms.errors import Invalid, PlayformsError, Unavailable
@@ -35,6 +36,7 @@ def create_api(instance: Instance | None) -> FastAPI:
     app.state.instance, app.state.refusals = instance, Refusals()
     for router in (*_routers(routes), *_routers(pages)):
         app.router.routes += router.routes
+    app.openapi = partial(document.complete, app)  # type: ignore[method-assign]
     for failure in (PlayformsError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(failure, _answer)
     return app

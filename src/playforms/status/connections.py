@@ -52,7 +52,11 @@ def run(
             raise Invalid(f"To try another server, type the password ({secret}) again")
     else:
         record = stored.record
-    result = TESTS[kind](instance, record, given)
+    try:
+        result = TESTS[kind](instance, record, given)
+    except PlayformsError as error:
+        # A test that fails is no fault of this server's.
+        raise (Invalid(error.message, error.details) if error.status == 500 else error) from None
     audit.note(instance.database, actor, f"{kind.kind.route}.check", name_of(kind, stored.values))
     return result
 
@@ -106,7 +110,7 @@ def _mail(instance: Instance, record: General, given: Given) -> Result:
 
 def _require_all(refused: list[str]) -> None:
     if refused:
-        raise PlayformsError(f"The mail server refused {', '.join(refused)}")
+        raise Invalid(f"The mail server refused {', '.join(refused)}")
 
 
 def _ldap(instance: Instance, record: Ldap, given: Given) -> Result:
@@ -116,9 +120,9 @@ def _ldap(instance: Instance, record: Ldap, given: Given) -> Result:
         if not username:
             return Result("LDAP connection ok")
         if not (person := directory.find(line, username)):
-            raise PlayformsError(f"The search for '{username}' did not find exactly one entry")
+            raise Invalid(f"The search for '{username}' did not find exactly one entry")
         if password and not line.bind(person.dn, password):
-            raise PlayformsError(f"The directory refused the password of '{username}'")
+            raise Invalid(f"The directory refused the password of '{username}'")
     who = person.account.principal
     entry = {"dn": person.dn, "username": who.username, "email": who.email, "groups": who.groups}
     return Result(f"Found {person.dn}", entry)

@@ -34,9 +34,9 @@ class Relay:
 def send(relay: Relay, recipients: Sequence[str], message: Message) -> list[str]:
     """Returns the recipients that were refused while others were taken."""
     if not relay.host:
-        raise PlayformsError("No mail server is configured")
+        raise Invalid("No mail server is configured")
     if not (sender := _address(relay.sender or relay.user)):
-        raise PlayformsError("Mail needs a valid sender address (from_address or mail_from)")
+        raise Invalid("Mail needs a valid sender address (from_address or mail_from)")
     parsed = {recipient: _address(recipient) for recipient in recipients}
     if not (addresses := [address for address in parsed.values() if address]):
         raise Invalid("No valid mail address to send to")
@@ -93,9 +93,9 @@ def _transmit(relay: Relay, mail: EmailMessage) -> list[str]:
             f"{server} refused the {what} ({error.smtp_code})"
         ) from None
     except (ssl.SSLCertVerificationError, smtplib.SMTPNotSupportedError) as error:
-        raise PlayformsError(f"{server} cannot be used", str(error)) from None
+        raise Invalid(f"{server} cannot be used", str(error)) from None
     except UnicodeError:
-        raise PlayformsError(f"{server} needs a name and a login in ASCII") from None
+        raise Invalid(f"{server} needs a name and a login in ASCII") from None
     except OSError as error:
         raise Unavailable(f"{server} cannot be reached", str(error)) from None
 

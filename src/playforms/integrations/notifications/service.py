@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import sqlalchemy as sa
 
 from playforms.db.tables import UtcTime, id_column, iso, metadata, now
-from playforms.errors import PlayformsError, Unavailable
+from playforms.errors import Invalid, PlayformsError, Unavailable
 from playforms.integrations import http
 from playforms.integrations.credentials import Credentials
 from playforms.integrations.notifications import bodies
@@ -120,7 +120,7 @@ class Notifications:
                 return None
             channel = active.record
         if not channel.enabled:
-            raise PlayformsError(f"The notification channel '{channel.name}' is disabled")
+            raise Invalid(f"The notification channel '{channel.name}' is disabled")
         return channel
 
     def _relay(self, channel: Channel) -> "Relay":
@@ -156,7 +156,7 @@ class Notifications:
                 options["headers"]["Authorization"] = f"Bearer {bearer}"
         subject = f"The {channel.type} channel '{channel.name}'"
         if not url:
-            raise PlayformsError(f"{subject} has no address or token")
+            raise Invalid(f"{subject} has no address or token")
         tls = _checked_as(channel, tls_of(login) if login else http.DEFAULT_TLS)
         answer = http.request(method, url, tls=tls, timeout=_TIMEOUT_SECONDS, json=body, **options)
         if not answer.is_success:
