@@ -12,6 +12,13 @@ from tests.harness.tools import program
 _LEFT_OUT = (
     r"/stream$|/v2/events$|logout$|/restore$|/v2/user/|/v2/group/|/v2/disclaimer|/v2/profile$"
 )
+_OPTIONS = "--seed 1 --checks not_a_server_error --max-examples 25 --phases coverage,fuzzing"
+# 503 says that an outside system, such as a generated git address, does not answer.
+_CONFIG = """
+warnings = false
+checks.not_a_server_error.expected-statuses = ["2xx", "3xx", "4xx", "503"]
+parameters = { "body.formName" = "0" }
+"""
 # Generated records name any host, so server and fuzzer get a network of their own: loopback alone.
 # PostgreSQL will not run as root, so all in there run as nobody.
 _ALONE = ["--map-user=65534", "--map-group=65534", "--keep-caps", "--net"]
@@ -22,29 +29,14 @@ def fuzz(database: str) -> bool:
     with fresh_server(database, AUTH_RATE_LIMIT="0", LOGIN_MAX_FAILURES_PER_IP="0") as server:
         script(server, "0", "true", fields=[{"name": "0", "type": "enum", "values": [0]}])
         server.start().finish(server.launch("0"))
+        (server.folder / "schemathesis.toml").write_text(_CONFIG)
         command = [
-            Path(sys.executable).with_name("schemathesis"),
-            "run",
-            f"{server.url}/api/v2/openapi.json",
+            *(Path(sys.executable).with_name("schemathesis"), "run"),
+            *(f"{server.url}/api/v2/openapi.json", *_OPTIONS.split()),
+            *("--header", f"Authorization: {server.api.headers['authorization']}"),
+            *("--exclude-path-regex", _LEFT_OUT),
         ]
-        command += [
-            "--header",
-            f"Authorization: {server.api.headers['authorization']}",
-            "--seed",
-            "1",
-        ]
-        command += [
-            "--checks",
-            "not_a_server_error",
-            "--max-examples",
-            "25",
-            "--exclude-path-regex",
-            _LEFT_OUT,
-        ]
-        (server.folder / "schemathesis.toml").write_text(
-            '[checks.not_a_server_error]\nexpected-statuses = ["2xx", "3xx", "4xx", "503"]\n'
-        )
-        done = subprocess.run([*command, "--phases", "coverage,fuzzing"], cwd=server.folder)
+        done = subprocess.run(command, cwd=server.folder)
         print(*(line for line in server.stderr.split("\n2") if "Traceback" in line), sep="\n")
         return done.returncode == 0 and "Traceback" not in server.stderr
 

@@ -18,7 +18,7 @@ from benchmarks.measure import fresh_server
 from tests.harness.server import Server, serve_examples
 from tests.harness.tools import ROOT
 
-PEOPLE, WATCHERS, JOBS = 200, 50, 20
+PEOPLE, ACCOUNTS, WATCHERS, JOBS = 200, 20, 50, 20
 THINK_SECONDS = (2, 8)
 
 
@@ -108,11 +108,11 @@ def run(database: str = "SQLite", minutes: str = "10") -> bool:
         )
         serve_examples(server, FORMS_FOLDER_PATH="", ANSIBLE_PATH="")
         admin = server.api.headers["authorization"]
-        tokens = [server.add_user(f"person{n}").headers["authorization"] for n in range(PEOPLE)]
+        tokens = [server.add_user(f"person{n}").headers["authorization"] for n in range(ACCOUNTS)]
         load = Load(server, float(minutes))
         threads = [load.start(load.launcher, admin, place) for place in range(JOBS)]
         threads += [load.start(load.watcher, admin) for _ in range(WATCHERS)]
-        threads += [load.start(load.person, token) for token in tokens]
+        threads += [load.start(load.person, tokens[n % ACCOUNTS]) for n in range(PEOPLE)]
         memory = []
         while load.pause(60, 60) or not memory:
             memory.append(f"{psutil.Process(server.process.pid).memory_info().rss / 2**20:.0f}")

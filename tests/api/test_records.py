@@ -67,3 +67,9 @@ def test_the_document_describes_parameters_and_bodies(server):
     body = paths["/api/v2/awx"]["post"]["requestBody"]["content"]["application/json"]["schema"]
     assert body["required"] == ["name"] and "uri" in body["properties"]
     assert server.api.post("settings/mailcheck", json={"to": "a@example.org"}).status_code == 422
+
+
+def test_a_host_name_that_cannot_be_encoded_fails_its_test_cleanly(server):
+    made = server.start().post("syslogserver", {"name": "odd", "host": "é..", "enabled": False})
+    answer = server.api.post(f"syslogserver/{made['id']}/check")
+    assert answer.json()["error"] == "The syslog server 'odd' failed"

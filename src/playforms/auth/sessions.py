@@ -46,7 +46,7 @@ class Sessions:
         self._known: Remembered[dict[tuple[str, Use], tuple[Identity, float]]] = Remembered(
             store.database.changes, dict
         )
-        self._looking = threading.Lock()
+        self._looking = [threading.Lock() for _ in range(64)]
 
     def open(self, account: Account, ip: str | None, logout_url: str = "") -> Identity:
         """For someone who has just proved who they are."""
@@ -109,8 +109,8 @@ class Sessions:
         return known[0] if known and known[1] > time.time() else None
 
     def identify(self, token: str, use: Use) -> Identity:
-        # When the memory runs out under load, one request asks the database for all.
-        with self._looking:
+        # When the memory runs out under load, one request of a token asks the database for all.
+        with self._looking[hash(token) % len(self._looking)]:
             if identity := self.peek(token, use):
                 return identity
             known = self._known.get()

@@ -1,10 +1,11 @@
 """Connections and transactions, the same on SQLite and PostgreSQL. Call from a thread."""
 
 import logging
+import threading
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,8 @@ class Database:
         self.url = database_url(settings)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.changes: Changes
+        # SQLite makes a waiting writer sleep and try again, so that some wait for seconds.
+        self._turn = threading.RLock() if self.is_sqlite else nullcontext()
         if self.is_sqlite:
             self.engine = _sqlite_engine(self.url)
             self.changes = SqliteChanges(str(self.url.database))
@@ -52,7 +55,7 @@ class Database:
         Transactions with the same `lock` take turns, across processes. With `announce`, every
         process drops what it remembers (see `Remembered`).
         """
-        with translated(), self.engine.begin() as connection:
+        with self._turn, translated(), self.engine.begin() as connection:
             if self.is_sqlite:
                 # Otherwise DDL survives a rollback, and a read-then-write fails as "locked".
                 connection.exec_driver_sql("BEGIN IMMEDIATE")

@@ -50,6 +50,9 @@ def _connect(server: SyslogServer, stack: ExitStack) -> socket.socket:
     style = socket.SOCK_STREAM if protocol.startswith(("tcp", "tls")) else socket.SOCK_DGRAM
     channel = stack.enter_context(socket.socket(family, style))
     channel.settimeout(_TIMEOUT_SECONDS)
+    if isinstance(address, tuple):
+        # `connect` would raise TypeError for a name that cannot be encoded.
+        address = socket.getaddrinfo(*address, family, style)[0][4][:2]  # type: ignore[assignment]
     channel.connect(address)
     if not is_tls:
         return channel

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from playforms.auth.roles import Identity, role_name
+from playforms.auth.roles import ADMIN, Identity, role_name
 from playforms.forms.definition import Approval
 from playforms.forms.placeholders.template import Placeholder
 from playforms.forms.placeholders.values import UNDEFINED, Value, as_text
@@ -50,14 +50,14 @@ def may_approve(user: Identity, listed: str | None, owner: str) -> bool:
     return is_free and has_role(user, listed)
 
 
-def waiting_for(user: Identity, *, may_approve: bool) -> sa.ColumnElement[bool]:
+def waiting_for(owner: str, roles: tuple[str, ...], *, may_approve: bool) -> sa.ColumnElement[bool]:
     """As `has_role`, or as `may_approve`."""
     # A range, so that ordering by status holds PostgreSQL to the index of statuses.
     condition: sa.ColumnElement[bool] = jobs.c.status.between("approve", "approve")
-    if user.is_admin:
+    if ADMIN in roles:
         return condition
-    condition &= sa.or_(*(_lists(role) for role in user.roles))
-    is_free = (jobs.c.owner != owner_of(user)) | _lists(_LAUNCHER_TOO)
+    condition &= sa.or_(*(_lists(role) for role in roles))
+    is_free = (jobs.c.owner != owner) | _lists(_LAUNCHER_TOO)
     return condition & is_free if may_approve else condition
 
 

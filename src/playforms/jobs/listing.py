@@ -1,6 +1,8 @@
 """Lists of jobs. Each query follows an index, whatever the number of jobs."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -39,7 +41,18 @@ def newest(
     connection: sa.Connection, user: Identity, count: int, wanted: JobFilter
 ) -> tuple[int, bytes]:
     """How many there are, and their JSON."""
-    dialect = connection.dialect.name
+    viewer = owner_of(user), user.roles, rights.sees_all(user)
+    found, records = connection.execute(
+        _query(connection.dialect.name, *viewer, count, wanted)
+    ).one()
+    return found, (records or "[]").encode()
+
+
+# Building it takes longer than running it.
+@lru_cache(maxsize=256)
+def _query(
+    dialect: str, owner: str, roles: tuple[str, ...], sees_all: bool, count: int, wanted: JobFilter
+) -> sa.Select[Any, Any]:
     times = (
         sa.literal_column(_TIME[dialect].format(n), sa.Text).label(n) for n in ("start", "end")
     )
@@ -50,14 +63,14 @@ def newest(
         query = query.where(jobs.c.id < wanted.before)
     if not wanted.steps:
         query = query.where(jobs.c.parent_id.is_(None))
-    waiting = query.where(approvals.waiting_for(user, may_approve=wanted.to_approve))
+    waiting = query.where(approvals.waiting_for(owner, roles, may_approve=wanted.to_approve))
     waiting = waiting.order_by(jobs.c.status.desc())
     if wanted.to_approve:
         queries = [waiting]
-    elif rights.sees_all(user):
+    elif sees_all:
         queries = [query]
     else:
-        is_own = jobs.c.owner == owner_of(user)
+        is_own = jobs.c.owner == owner
         queries = [query.where(is_own), waiting.where(~is_own)]
     if statuses := set(wanted.status.split(",")[:20]) - {""}:
         queries = [each.where(jobs.c.status == status) for each in queries for status in statuses]
@@ -68,5 +81,4 @@ def newest(
     as_list, as_object = (getattr(sa.func, name) for name in _JSON[dialect])
     pairs = (part for column in rows.c for part in (sa.text(f"'{column.name}'"), column))
     text = sa.cast(as_list(as_object(*pairs)), sa.Text)
-    found, records = connection.execute(sa.select(sa.func.count(), text).select_from(rows)).one()
-    return found, (records or "[]").encode()
+    return sa.select(sa.func.count(), text).select_from(rows)

@@ -64,7 +64,8 @@ class Records:
             return listing.newest(connection, user, count, wanted)
 
     def approvals(self, user: Identity) -> int:
-        query = sa.select(sa.func.count()).where(approvals.waiting_for(user, may_approve=True))
+        waiting = approvals.waiting_for(owner_of(user), user.roles, may_approve=True)
+        query = sa.select(sa.func.count()).where(waiting)
         with self._database.read() as connection:
             return connection.execute(query).scalar_one()
 

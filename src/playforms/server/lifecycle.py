@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 import threading
 from typing import NoReturn
 
@@ -46,6 +47,8 @@ def run(role: str, runners: list[str]) -> NoReturn:
     server = transport and _server(instance, transport)
     gc.freeze()
     gc.enable()
+    # Each database call gives up the GIL, and by default waits 5 ms behind a busy thread for it.
+    sys.setswitchinterval(0.001)
 
     def drain() -> None:
         instance.jobs.drain()

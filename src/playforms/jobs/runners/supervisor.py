@@ -14,9 +14,11 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 MASK = "********"
 _LONGEST_LINE = 2**16
+_NICENESS = 10
 _END_KEPT_BYTES = 2**20
 _SHORTEST_LINE_OF_A_SECRET = 4
 _EVENTS_FD = 9
@@ -116,6 +118,7 @@ def _start(command: list[str], folder: str, output: int, events: int) -> int:
         return child
     try:
         os.setsid()
+        _give_way()
         for source, target in ((output, 1), (output, 2), (os.open(os.devnull, os.O_RDONLY), 0)):
             os.dup2(source, target)
         os.dup2(os.dup(events), _EVENTS_FD)
@@ -126,6 +129,14 @@ def _start(command: list[str], folder: str, output: int, events: int) -> int:
     except OSError as error:
         os.write(2, f"[ERROR]: {command[0]} cannot be started: {error.strerror}\n".encode())
     os._exit(127)
+
+
+def _give_way() -> None:
+    """Pages stay quick while playbooks fill the processors."""
+    os.nice(_NICENESS)
+    # Linux may share time out by session first.
+    with suppress(OSError):
+        os.write(os.open("/proc/self/autogroup", os.O_WRONLY), b"%d" % _NICENESS)
 
 
 def _follow(child: int, spools: dict[int, _Spool], ended: int, bell: int) -> int:
