@@ -18,6 +18,8 @@ from playforms.resources.store import Store
 
 _MOST_PER_USER = 500
 _REMEMBERED_BYTES = 8 * 2**20
+# What Python needs to keep a result, however short its text.
+_BYTES_OF_OBJECTS = 1000
 _BATCH = 500
 
 drafts = sa.Table(
@@ -116,6 +118,7 @@ class Drafts:
             added.append({"id": result.id, "draft_id": draft_id, "result": text})
             self._remember(result, len(text))
         gone = [result.id for result in before - after]
+        self._forget(gone)
         with self._database.write() as connection:
             if earlier.id:
                 connection.execute(drafts.update().where(drafts.c.id == draft_id), row)
@@ -148,7 +151,13 @@ class Drafts:
             self._remembered.move_to_end(result_id)
             return self._remembered[result_id][0]
 
+    def _forget(self, result_ids: list[str]) -> None:
+        with self._lock:
+            for each in result_ids:
+                self._size -= self._remembered.pop(each, (None, 0))[1]
+
     def _remember(self, result: Any, size: int) -> None:
+        size += _BYTES_OF_OBJECTS
         with self._lock:
             if result.id not in self._remembered:
                 self._remembered[result.id] = (result, size)
