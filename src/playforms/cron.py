@@ -1,6 +1,9 @@
-"""Cron expressions of five fields, or six with the seconds first."""
+"""Cron expressions of five fields, or six with the seconds first, and their time zones."""
 
 from datetime import datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
+
+from playforms.errors import Invalid
 
 
 def is_valid(expression: str) -> bool:
@@ -52,3 +55,10 @@ class Alarm:
             return False
         self._due = next_tick(self.expression, now)
         return True
+
+
+def zone_named(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (LookupError, OSError, ValueError):
+        raise Invalid("Unknown time zone", "Use a name such as Europe/Brussels") from None

@@ -2,10 +2,12 @@
 
 import base64
 import hmac
+import json
 import os
 import threading
+from dataclasses import asdict, dataclass
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -56,6 +58,18 @@ class Cipher:
             if self._previous:
                 return self._previous.decrypt(stored)
             raise Undecryptable from None
+
+
+@dataclass(frozen=True)
+class Sealable:
+    """Holds secrets, so it is stored encrypted."""
+
+    def seal(self, cipher: Cipher) -> str:
+        return cipher.encrypt(json.dumps(asdict(self)))
+
+    @classmethod
+    def unseal(cls, cipher: Cipher, sealed: str) -> Self:
+        return cls(**json.loads(cipher.decrypt(sealed)))
 
 
 @cache

@@ -91,3 +91,8 @@ def suggest(word: str, known: Iterable[str]) -> str:
     """A hint that names the nearest known word, or nothing."""
     nearest = get_close_matches(word[:100], list(known), n=1)
     return f"did you mean '{nearest[0]}'?" if nearest else ""
+
+
+def causes(errors: Iterable[Mapping[str, Any]]) -> list[str]:
+    """Pydantic's errors by their keys. Its own text quotes the values."""
+    return [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in errors]

@@ -31,7 +31,9 @@ class Instance:
         self.notifications = Notifications(store, self.credentials)
         self.repositories = Repositories(settings, store, self.credentials)
         self.forms = Forms(settings, store, self.repositories, self.credentials)
-        self.auth = Auth(settings, store, lambda: self.forms.site().config.roles)
+        self.auth = Auth(
+            settings, store, self.credentials, self.editor, lambda: self.forms.site().config.roles
+        )
         self.jobs = Jobs(
             settings,
             store,

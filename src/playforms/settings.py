@@ -161,3 +161,8 @@ def child_environment(withheld: Iterable[str] = ()) -> dict[str, str]:
         for name, value in os.environ.items()
         if name not in hidden and not is_server_secret(name)
     }
+
+
+def listed(setting: str) -> list[str]:
+    """The entries between commas."""
+    return [part for each in setting.split(",") if (part := each.strip())]

@@ -1,4 +1,4 @@
-"""The one YAML loader: the 1.2 core schema, built from the events of PyYAML's C parser.
+"""The one YAML loader and writer: the 1.2 core schema, built from the events of PyYAML's C parser.
 
 PyYAML's own loader is YAML 1.1 (`no` is false, `12:30` is 750), accepts repeated keys and has no
 bound on aliases. Messages here never quote the source, since the faulty line may hold a password.

@@ -57,7 +57,7 @@ def contents(database):
         nulls = [
             c.is_(None).label(f"no {c.name}") for c in table.columns if isinstance(c.type, sa.JSON)
         ]
-        query = sa.select(table, *nulls).where(rows.lasting(table))
+        query = sa.select(table, *nulls)
         return sorted(map(dict, connection.execute(query).mappings()), key=repr)
 
     with database.read() as connection:

@@ -75,8 +75,7 @@ class Accounts:
     def remember(self, account: Account) -> None:
         """Keep what the directory or a provider says. It holds for all the user's sessions."""
         who = account.principal
-        facts = asdict(who) | {"groups": list(who.groups), "aliases": list(who.aliases)}
-        row = {"subject": account.stamp, "facts": facts, "checked_at": now()}
+        row = {"subject": account.stamp, "facts": asdict(who), "checked_at": now()}
         with self._store.database.write(lock="outside users", announce=True) as connection:
             update = outside_users.update().where(owned_by(outside_users, who))
             if not connection.execute(update.values(row)).rowcount:
@@ -116,8 +115,7 @@ class Accounts:
             blocked = self._store.load(connection, User, TABLES[User].c.blocked).values()
         if not row or not self._is_enabled(who.type) or any(_names(u, who) for u in blocked):
             return None
-        lists = {key: tuple(row.facts[key]) for key in ("groups", "aliases")}
-        return Account(Principal(**row.facts | lists), row.subject)
+        return Account(Principal.load(row.facts), row.subject)
 
     def _is_enabled(self, source: str) -> bool:
         if source == "ldap":

@@ -10,8 +10,7 @@ from playforms.auth.accounts import Account
 from playforms.auth.roles import Principal, filtered_groups
 from playforms.errors import Unavailable
 from playforms.integrations.credentials import Credentials
-from playforms.integrations.http import Tls
-from playforms.integrations.secret_stores import tls_of
+from playforms.integrations.http import Tls, tls_of
 from playforms.resources.kinds.ldap import Ldap
 
 if TYPE_CHECKING:

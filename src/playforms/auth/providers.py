@@ -12,7 +12,7 @@ from playforms.auth.roles import Principal, filtered_groups
 from playforms.auth.settings import AuthSettings
 from playforms.errors import Unauthorized, Unavailable
 from playforms.integrations.credentials import Credentials
-from playforms.integrations.secret_stores import tls_of
+from playforms.integrations.http import tls_of
 from playforms.resources.kinds.sso import SsoProvider
 from playforms.resources.validation import is_storable
 

@@ -78,6 +78,12 @@ class Principal:
     # Other names of those groups, which roles may use: Entra ID's object ids.
     aliases: tuple[str, ...] = ()
 
+    @classmethod
+    def load(cls, stored: dict[str, Any]) -> "Principal":
+        """From its `asdict`, which has been through JSON."""
+        lists: dict[str, Any] = {key: tuple(stored[key]) for key in ("groups", "aliases")}
+        return cls(**stored | lists)
+
 
 @dataclass(frozen=True, slots=True)
 class Identity:
@@ -93,6 +99,11 @@ class Identity:
     @property
     def username(self) -> str:
         return self.principal.username
+
+    @property
+    def owner(self) -> str:
+        """What marks a job, an upload or a draft as theirs."""
+        return f"{self.principal.type}/{self.username}"
 
     @property
     def is_admin(self) -> bool:

@@ -23,9 +23,14 @@ class Auth:
     """What the rest of the server sees of this package."""
 
     def __init__(
-        self, settings: Settings, store: Store, roles: Callable[[], Sequence[Role]]
+        self,
+        settings: Settings,
+        store: Store,
+        credentials: Credentials,
+        editor: Editor,
+        roles: Callable[[], Sequence[Role]],
     ) -> None:
-        self._database, credentials = store.database, Credentials(store)
+        self._database = store.database
         self.settings = own = AuthSettings.load()
         self.throttle = Throttle(own, store)
         self.accounts = accounts = Accounts(settings, own, store, roles)
@@ -34,7 +39,7 @@ class Auth:
         self.sessions = Sessions(own, store, accounts, self.api_tokens, self.disclaimers)
         self.passwords = Passwords(store, credentials, accounts, self.sessions, self.throttle)
         self.sso = Sso(own, store, credentials, self.sessions)
-        self.profile = Profile(Editor(store), accounts, self.throttle)
+        self.profile = Profile(editor, accounts, self.throttle)
 
     def sign_in(self, username: str, password: str, ip: str | None) -> Identity:
         return self.passwords.sign_in(username, password, ip)

@@ -112,6 +112,12 @@ def database_url(settings: Settings) -> sa.URL:
     raise PlayformsError("DATABASE_URL must be postgresql://… or sqlite:///FILE")
 
 
+def has_database(settings: Settings) -> bool:
+    """False for a SQLite file that opening would create."""
+    url = database_url(settings)
+    return url.get_backend_name() != "sqlite" or Path(str(url.database)).exists()
+
+
 def _sqlite_engine(url: sa.URL) -> sa.Engine:
     file = Path(str(url.database))
     file.parent.mkdir(parents=True, exist_ok=True)

@@ -69,7 +69,7 @@ class Catalog:
     def _form_folders(self) -> list[tuple[Path, dict[str, str]]]:
         """Each with the repository that it is in."""
         repositories = self._repositories
-        own = self._form_settings.forms_folder_path or self._settings.data_dir / "forms"
+        own = self._form_settings.forms_folder(self._settings.data_dir)
         return [
             (repositories.folder(n, "forms"), {"name": n, "path": str(repositories.clones.tree(n))})
             for n in repositories.used_for("use_for_forms")
@@ -78,16 +78,10 @@ class Catalog:
     def _config_path(self, part: str) -> Path | None:
         used_for, tree = self._repositories.used_for, self._repositories.clones.tree
         holders = used_for(f"use_for_{part}")[:1] or used_for("use_for_config")[:1]
-        names = ("config.yaml", "forms.yaml")
-        candidates = [
-            tree(r) / name for r in holders or used_for("use_for_forms") for name in names
-        ]
+        own = self._form_settings.config_files(self._settings.data_dir)
+        candidates = [tree(r) / name for r in holders or used_for("use_for_forms") for name in own]
         if not holders:
-            data_dir, own = self._settings.data_dir, self._form_settings
-            candidates += [
-                own.config_path or data_dir / names[0],
-                own.forms_path or data_dir / names[1],
-            ]
+            candidates += own.values()
         # A repository that should hold the config and does not is a fault, not "no config".
         return next(filter(Path.is_file, candidates), candidates[0] if holders else None)
 

@@ -1,7 +1,6 @@
 """Evaluates a site's forms for one user. It needs no database, so `forms test` uses it too."""
 
 import logging
-import re
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -43,7 +42,7 @@ class Filler:
         self._vars_folder, self._find_upload = vars_folder, find_upload
         self._threads = ThreadPoolExecutor(_SLOW_SOURCES_AT_ONCE, "form source")
         self._logged: set[Problem] = set()
-        self.mask = re.compile(own.mask_extravars_regex.pattern, re.IGNORECASE)
+        self.mask = own.mask
 
     def variables(self, form: Form) -> dict[str, Any]:
         if not form.vars_files:

@@ -5,6 +5,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from playforms.auth.roles import Identity
+from playforms.cron import zone_named
 from playforms.errors import Invalid, NotFound, suggest
 from playforms.forms.catalog import Catalog
 from playforms.forms.definition import Form
@@ -16,7 +17,7 @@ from playforms.forms.settings import FormSettings
 from playforms.forms.site import Site
 from playforms.forms.sources.service import Sources
 from playforms.forms.submission import Submission, submission
-from playforms.forms.uploads import Uploads, owner_of
+from playforms.forms.uploads import Uploads
 from playforms.forms.view import OPTIONS_PER_PAGE, Edit, Evaluation, Options
 from playforms.integrations.credentials import Credentials
 from playforms.integrations.repositories import Repositories
@@ -68,7 +69,7 @@ class Forms:
         earlier.prefill |= prefill or {}
         filling, kept = self.filler.fill(site, form, user, earlier, answers, edit)
         fingerprint = site.blueprints[form.name].fingerprint
-        draft = self._drafts.save(kept, earlier, owner_of(user), fingerprint)
+        draft = self._drafts.save(kept, earlier, user.owner, fingerprint)
         presenter = Presenter(ZoneInfo(kept.time_zone), explains=user.may("showDebugButtons"))
         section, pages = presenter.section(filling.sheet), presenter.pages(filling)
         so_far = submission(filling, build(filling), {}, self.filler.mask)
@@ -154,9 +155,6 @@ class Forms:
         if form.name not in site.forms:
             raise DraftExpired
         if draft:
-            return self._drafts.load(draft, owner_of(user), site.blueprints[form.name].fingerprint)
-        try:
-            ZoneInfo(zone := zone or self._time_zone)
-        except (LookupError, OSError, ValueError):
-            raise Invalid("Unknown time zone", "Use a name such as Europe/Brussels") from None
+            return self._drafts.load(draft, user.owner, site.blueprints[form.name].fingerprint)
+        zone = zone_named(zone or self._time_zone).key
         return Draft(zone, locale if _LOCALE.fullmatch(locale) else "en-US")

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 from pydantic import Field
 
@@ -24,3 +25,15 @@ class FormSettings(EnvSettings):
         re.compile("password|secret|token"),
         description="Extravars with such a key are masked in job views.",
     )
+
+    @property
+    def mask(self) -> re.Pattern[str]:
+        return re.compile(self.mask_extravars_regex.pattern, re.IGNORECASE)
+
+    def config_files(self, data_dir: Path) -> dict[str, Path]:
+        """By their usual names. The first that exists is the config."""
+        given = {"config.yaml": self.config_path, "forms.yaml": self.forms_path}
+        return {name: path or data_dir / name for name, path in given.items()}
+
+    def forms_folder(self, data_dir: Path) -> Path:
+        return self.forms_folder_path or data_dir / "forms"

@@ -4,29 +4,27 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from playforms.crypto import Sealable
 from playforms.errors import Invalid
 from playforms.forms.cells import Filling
-from playforms.forms.definition import Form
-from playforms.forms.placeholders.values import leaves, without
-
-NO_LOG = "**NOLOG**"
+from playforms.forms.masking import NO_LOG, masked, masked_out, under_masked_keys
+from playforms.forms.placeholders.values import without
 
 
-@dataclass(frozen=True)
-class Submission:
-    """Checked answers, and what the server built from them."""
+@dataclass(frozen=True, repr=False)
+class Submission(Sealable):
+    """Checked answers, and what the server built from them. A relaunch or a schedule replays it."""
 
-    form: Form
     # From the fields alone, reserved keys (`__playbook__`) included where a field gives one.
-    extravars: dict[str, Any] = field(repr=False)
+    extravars: dict[str, Any]
     # The same, safe to store and show.
     masked_extravars: dict[str, Any]
-    # What a relaunch starts from; no passwords.
-    answers: dict[str, Any]
     # Extravar name to credential reference: the form's map and its `asCredential` fields.
     credentials: dict[str, str]
+    # What the form is filled in with again; no passwords.
+    answers: dict[str, Any]
     # Texts that must never show in the job's output.
-    secrets: list[str] = field(repr=False)
+    secrets: list[str]
     # The uploads that `extravars` refers to.
     upload_ids: list[str] = field(default_factory=list)
 
@@ -63,35 +61,10 @@ def submission(
     }
     uploads = (cell.value.data for cell in cells if cell.field.type == "file" and cell.value.data)
     return Submission(
-        form,
         extravars,
         masked(without(extravars, secrets, NO_LOG), mask),
-        masked_out(answers, mask),
         {name: str(reference) for name, reference in credentials.items() if reference},
+        masked_out(answers, mask),
         sorted(secrets | {*under_masked_keys(extravars, mask)}),
         [upload["filename"] for upload in uploads],
     )
-
-
-def masked(data: Any, mask: re.Pattern[str], key: str = "") -> Any:
-    if isinstance(data, dict):
-        return {name: masked(each, mask, name) for name, each in data.items()}
-    if isinstance(data, list):
-        return [masked(each, mask, key) for each in data]
-    return NO_LOG if isinstance(data, str) and mask.search(key) else data
-
-
-def masked_out(data: Any, mask: re.Pattern[str]) -> Any:
-    """Without the texts that `masked` would hide."""
-    if isinstance(data, dict):
-        kept = (
-            pair for pair in data.items() if not (isinstance(pair[1], str) and mask.search(pair[0]))
-        )
-        return {name: masked_out(each, mask) for name, each in kept}
-    return [masked_out(each, mask) for each in data] if isinstance(data, list) else data
-
-
-def under_masked_keys(data: Any, mask: re.Pattern[str]) -> set[str]:
-    """Not short words, such as the "yes" of `use_token`: masking those would garble the output."""
-    texts = {leaf for leaf in leaves(data, keys=False) if isinstance(leaf, str) and len(leaf) > 5}
-    return texts.difference(leaves(masked(data, mask), keys=False))

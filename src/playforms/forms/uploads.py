@@ -38,10 +38,6 @@ chunks = sa.Table(
 )
 
 
-def owner_of(user: Identity) -> str:
-    return f"{user.principal.type}/{user.username}"
-
-
 class Uploads:
     def __init__(self, database: Database, folder: Path, max_mb: int) -> None:
         self._database, self.folder, self._max_bytes = database, folder, max_mb * 2**20
@@ -53,7 +49,7 @@ class Uploads:
         user.require("allowFileUploads")
         upload_id, size = secrets.token_hex(16), 0
         row = {
-            "owner": owner_of(user),
+            "owner": user.owner,
             "originalname": name.replace("\\", "/").rpartition("/")[2].replace("\0", ""),
             "mimetype": mimetype.replace("\0", "") or "application/octet-stream",
         }
@@ -76,7 +72,7 @@ class Uploads:
     def find(self, user: Identity, upload_id: str) -> dict[str, Any] | None:
         """The record of one of this user's own uploads."""
         query = sa.select(uploads.c.originalname, uploads.c.mimetype, uploads.c.size).where(
-            uploads.c.id == upload_id, uploads.c.owner == owner_of(user), uploads.c.size >= 0
+            uploads.c.id == upload_id, uploads.c.owner == user.owner, uploads.c.size >= 0
         )
         with self._database.read() as connection:
             row = connection.execute(query).first() if upload_id.isalnum() else None

@@ -37,6 +37,14 @@ DEFAULT_TLS = Tls()
 http_settings = cache(HttpSettings.load)
 
 
+def tls_of(*records: object) -> Tls:
+    """Each TLS setting from the first of these records that gives it."""
+    names = ("ignore_certs", "ca_bundle", "client_cert", "client_key")
+    given = [(name, getattr(record, name, None)) for record in records[::-1] for name in names]
+    chosen: dict[str, Any] = {name: value for name, value in given if value}
+    return Tls(**chosen)
+
+
 @lru_cache(maxsize=64)
 def ssl_context(tls: Tls = DEFAULT_TLS) -> ssl.SSLContext:
     try:

@@ -4,14 +4,12 @@ import time
 from typing import Any
 
 from playforms.errors import Invalid
-from playforms.integrations.http import Tls
+from playforms.integrations.http import Tls, tls_of
 from playforms.integrations.vault import Vault, VaultSettings
-from playforms.resources.kinds import BY_SECTION
 from playforms.resources.kinds.credential import Credential
 from playforms.resources.kinds.secret_store import SecretStore
-from playforms.resources.record import Record, caption, name_of
 from playforms.resources.store import Store, not_found
-from playforms.resources.unsupported import NOT_SUPPORTED
+from playforms.resources.unsupported import require_supported
 
 _DEFAULT_CACHE_SECONDS = 60
 
@@ -37,7 +35,7 @@ class SecretStores:
         raise not_found(SecretStore, which)
 
     def _declared(self, record: SecretStore) -> Vault:
-        require_supported(self._store, record)
+        require_supported(record)
         url, token, tls = record.url, record.token, tls_of(record)
         if record.credential:
             login = self._store.get(Credential, record.credential).record
@@ -74,21 +72,3 @@ def _from_environment(settings: VaultSettings) -> Vault:
         tls=Tls(ignore_certs=settings.vault_skip_verify),
         cache_seconds=settings.vault_cache_ttl_ms / 1000,
     )
-
-
-def tls_of(*records: Record) -> Tls:
-    """Each TLS setting from the first of these records that gives it."""
-    names = ("ignore_certs", "ca_bundle", "client_cert", "client_key")
-    given = [(name, getattr(record, name, None)) for record in records[::-1] for name in names]
-    chosen: dict[str, Any] = {name: value for name, value in given if value}
-    return Tls(**chosen)
-
-
-def require_supported(store: Store, record: Record) -> None:
-    def find(section: str, name: str) -> Record | None:
-        stored = store.find(BY_SECTION[section], name)
-        return stored.record if stored else None
-
-    for lack in NOT_SUPPORTED:
-        if lack.kind is type(record) and lack.is_needed_by(record, find):
-            raise Invalid(lack.reason(caption(type(record), name_of(type(record), vars(record)))))

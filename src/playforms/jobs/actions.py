@@ -12,12 +12,12 @@ from playforms.crypto import Cipher
 from playforms.db.tables import now
 from playforms.errors import Conflict, NotFound
 from playforms.forms.service import Forms
+from playforms.forms.submission import Submission
 from playforms.jobs import rights
 from playforms.jobs.flow import Flow
 from playforms.jobs.launching import Launcher, Request
 from playforms.jobs.ledger import Change, Job, Ledger, no_such_job
 from playforms.jobs.notifying import Notifier
-from playforms.jobs.plan import Values
 from playforms.jobs.signals import STATUSES
 from playforms.jobs.tables import ENDED, jobs
 from playforms.resources import audit
@@ -64,10 +64,10 @@ class Actions:
         job, user = self._allowed_to_relaunch(request.user, job_id), request.user
         form = self._forms.site().open(job.form, user)
         if changed is None:
-            values = Values.unseal(self._cipher, job.submission)
+            submission = Submission.unseal(self._cipher, job.submission)
         else:
-            values = Values.of(self._forms.submit(form, user, (job.raw_form_data or {}) | changed))
-        return self._launcher.launch(form, values, replace(request, event="relaunch"))
+            submission = self._forms.submit(form, user, (job.raw_form_data or {}) | changed)
+        return self._launcher.launch(form, submission, replace(request, event="relaunch"))
 
     def answers(self, user: Identity, job_id: int) -> tuple[str, dict[str, Any]]:
         """The job's form, and what it was filled in with."""
@@ -127,5 +127,7 @@ class Actions:
             raise Conflict(f"The form '{job.form}' does not load, so its job cannot run")
         launcher = resolve(Principal(job.user, job.user_type), [])
         request = Request(replace(launcher, allowed=user.allowed), event="approve")
-        plan, _ = self._launcher.plan(form, Values.unseal(self._cipher, job.submission), request)
+        plan, _ = self._launcher.plan(
+            form, Submission.unseal(self._cipher, job.submission), request
+        )
         return {"launch": plan.seal(self._cipher), **plan.columns(form)}

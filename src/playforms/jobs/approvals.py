@@ -11,7 +11,6 @@ from playforms.auth.roles import ADMIN, Identity, role_name
 from playforms.forms.definition import Approval
 from playforms.forms.placeholders.template import Placeholder
 from playforms.forms.placeholders.values import UNDEFINED, Value, as_text
-from playforms.forms.uploads import owner_of
 from playforms.jobs.tables import jobs
 
 # Stands among the roles; no role can have this name.
@@ -46,7 +45,7 @@ def has_role(user: Identity, listed: str | None) -> bool:
 
 
 def may_approve(user: Identity, listed: str | None, owner: str) -> bool:
-    is_free = user.is_admin or owner != owner_of(user) or f"\n{_LAUNCHER_TOO}\n" in (listed or "")
+    is_free = user.is_admin or owner != user.owner or f"\n{_LAUNCHER_TOO}\n" in (listed or "")
     return is_free and has_role(user, listed)
 
 

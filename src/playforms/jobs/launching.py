@@ -1,4 +1,4 @@
-"""Makes a job of checked values."""
+"""Makes a job of a submission."""
 
 import hmac
 import json
@@ -13,12 +13,12 @@ from playforms.db.tables import now
 from playforms.errors import Conflict, Invalid
 from playforms.forms.definition import Form
 from playforms.forms.service import Forms
-from playforms.forms.uploads import owner_of
+from playforms.forms.submission import Submission
 from playforms.jobs import approvals
 from playforms.jobs.flow import Flow
 from playforms.jobs.ledger import Ledger
 from playforms.jobs.notifying import Notifier
-from playforms.jobs.plan import Plan, Values
+from playforms.jobs.plan import Plan
 from playforms.jobs.planning import Planner
 from playforms.jobs.tables import jobs
 from playforms.resources import audit
@@ -60,19 +60,23 @@ class Launcher:
         with self._ledger.database.read() as connection:
             return self._earlier(connection, request)
 
-    def plan(self, form: Form, values: Values, request: Request) -> tuple[Plan, dict[str, Any]]:
+    def plan(
+        self, form: Form, submission: Submission, request: Request
+    ) -> tuple[Plan, dict[str, Any]]:
         """The plan, and the extravars to show."""
         added = self._planner.added(form, request.user, verbose=request.verbose)
         if request.event == "approve":  # an imported job says itself who launched it
             added.pop("ansibleforms_user", None)
         added |= {"schedule": request.schedule} if request.schedule else {}
         repository = self._forms.site().repositories.get(form.name, {}).get("name", "")
-        plan = self._planner.plan(form, values, request.user, added, repository)
+        plan = self._planner.plan(form, submission, request.user, added, repository)
         is_single = form.type != "multistep"
-        return plan, plan.runs[0].masked_extravars if is_single else values.masked_extravars | added
+        return plan, plan.runs[
+            0
+        ].masked_extravars if is_single else submission.masked_extravars | added
 
-    def launch(self, form: Form, values: Values, request: Request) -> int:
-        (plan, shown), user = self.plan(form, values, request), request.user
+    def launch(self, form: Form, submission: Submission, request: Request) -> int:
+        (plan, shown), user = self.plan(form, submission, request), request.user
         row = plan.columns(form) | {
             "form": form.name,
             "target": form.name,
@@ -80,17 +84,17 @@ class Launcher:
             "start": now(),
             "user": "Schedule Service" if request.schedule else user.username,
             "user_type": "schedule" if request.schedule else user.principal.type,
-            "owner": owner_of(user),
+            "owner": user.owner,
             "schedule_id": request.schedule.get("id"),
             "abortable": form.abortable,
             "form_limit": form.max_concurrent_jobs,
             "notifications": form.notifications and form.notifications.model_dump(by_alias=True),
-            "credentials": values.credentials,
+            "credentials": submission.credentials,
             "extravars": shown,
-            "raw_form_data": values.answers,
-            "upload_ids": values.upload_ids or None,
+            "raw_form_data": submission.answers,
+            "upload_ids": submission.upload_ids or None,
             "launch": plan.seal(self._cipher),
-            "submission": values.seal(self._cipher),
+            "submission": submission.seal(self._cipher),
         }
         if request.idempotency_key:
             row |= {"idempotency_key": _key(request), "request_digest": self._digest(request)}
@@ -98,7 +102,7 @@ class Launcher:
             if request.idempotency_key and (job_id := self._earlier(change.connection, request)):
                 return job_id
             job = change.insert(**row)
-            self._forms.uploads.keep(change.connection, values.upload_ids)
+            self._forms.uploads.keep(change.connection, submission.upload_ids)
             detail = {"job": job.id} | (
                 {"schedule": request.schedule["name"]} if request.schedule else {}
             )
@@ -126,5 +130,5 @@ class Launcher:
 def _key(request: Request) -> str:
     if len(request.idempotency_key) > _LONGEST_KEY or not request.idempotency_key.isprintable():
         raise Invalid(f"An Idempotency-Key is at most {_LONGEST_KEY} printable characters")
-    owner = "schedule" if request.schedule else owner_of(request.user)
+    owner = "schedule" if request.schedule else request.user.owner
     return f"{owner}\n{request.idempotency_key}"

@@ -7,7 +7,6 @@ from typing import Any
 import sqlalchemy as sa
 
 from playforms.auth.roles import Identity
-from playforms.forms.uploads import owner_of
 from playforms.jobs import approvals, rights
 from playforms.jobs.tables import jobs
 
@@ -41,7 +40,7 @@ def newest(
     connection: sa.Connection, user: Identity, count: int, wanted: JobFilter
 ) -> tuple[int, bytes]:
     """How many there are, and their JSON."""
-    viewer = owner_of(user), user.roles, rights.sees_all(user)
+    viewer = user.owner, user.roles, rights.sees_all(user)
     found, records = connection.execute(
         _query(connection.dialect.name, *viewer, count, wanted)
     ).one()

@@ -1,47 +1,18 @@
 """What a job will run, worked out once, when it is launched."""
 
 import json
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from playforms.crypto import Cipher
+from playforms.crypto import Cipher, Sealable
 from playforms.forms.definition import Form
 from playforms.forms.placeholders.values import as_text
-from playforms.forms.submission import Submission
 
 LOCAL_QUEUE, AWX_QUEUE = "playbooks", "awx"
 
 
 def runner_queue(name: str) -> str:
     return f"runner:{name.casefold()}"
-
-
-@dataclass(frozen=True)
-class Sealable:
-    """Holds secrets, so it is stored encrypted."""
-
-    def seal(self, cipher: Cipher) -> str:
-        return cipher.encrypt(json.dumps(asdict(self)))
-
-    @classmethod
-    def unseal(cls, cipher: Cipher, sealed: str) -> Self:
-        return cls(**json.loads(cipher.decrypt(sealed)))
-
-
-@dataclass(frozen=True, repr=False)
-class Values(Sealable):
-    """A `Submission` without its form: what a relaunch or a schedule replays."""
-
-    extravars: dict[str, Any]
-    masked_extravars: dict[str, Any]
-    credentials: dict[str, str]
-    answers: dict[str, Any] = field(default_factory=dict)
-    secrets: list[str] = field(default_factory=list)
-    upload_ids: list[str] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, submission: Submission) -> "Values":
-        return cls(**{name: each for name, each in vars(submission).items() if name != "form"})
 
 
 @dataclass(frozen=True, repr=False)

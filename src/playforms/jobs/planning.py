@@ -1,4 +1,4 @@
-"""Turns a form and its values into a plan, within what the user's roles allow."""
+"""Turns a form and its submission into a plan, within what the user's roles allow."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,9 +7,10 @@ from playforms.auth.roles import Identity
 from playforms.errors import Invalid, NotFound
 from playforms.forms.definition import AWX_TYPES, Form, Launchable, Step
 from playforms.forms.placeholders.values import is_truthy
+from playforms.forms.submission import Submission
 from playforms.integrations.credentials import Credentials
 from playforms.jobs import approvals
-from playforms.jobs.plan import AWX_QUEUE, LOCAL_QUEUE, Plan, Run, Values, runner_queue
+from playforms.jobs.plan import AWX_QUEUE, LOCAL_QUEUE, Plan, Run, runner_queue
 from playforms.resources import unsupported
 from playforms.resources.kinds.runner import Runner
 from playforms.resources.store import Store
@@ -38,17 +39,27 @@ class Planner:
         )
 
     def plan(
-        self, form: Form, values: Values, user: Identity, added: dict[str, Any], repository: str
+        self,
+        form: Form,
+        submission: Submission,
+        user: Identity,
+        added: dict[str, Any],
+        repository: str,
     ) -> Plan:
         """`repository` is the one that the form is in."""
         parts: list[Launchable] = [*form.steps] if form.type == "multistep" else [form]
-        runs = [self._run(part, values, user, added, repository) for part in parts]
-        return Plan(runs, values.secrets, values.upload_ids, form.allow_jinja_in_extravars)
+        runs = [self._run(part, submission, user, added, repository) for part in parts]
+        return Plan(runs, submission.secrets, submission.upload_ids, form.allow_jinja_in_extravars)
 
     def _run(
-        self, part: Launchable, values: Values, user: Identity, added: dict[str, Any], home: str
+        self,
+        part: Launchable,
+        submission: Submission,
+        user: Identity,
+        added: dict[str, Any],
+        home: str,
     ) -> Run:
-        given, shown = values.extravars, values.masked_extravars
+        given, shown = submission.extravars, submission.masked_extravars
         if isinstance(part, Step) and is_truthy(given.get(part.key)):
             given, shown = given[part.key], shown[part.key]
         if not isinstance(given, dict):
@@ -59,16 +70,17 @@ class Planner:
         run = Run(part.name, kind, keys | given | added, keys | shown | added)
         if run.key("playbookRepository") == "__self__":
             run.extravars["__playbookRepository__"] = home
-        references = values.credentials
+        references = submission.credentials
         if isinstance(part, Step):
-            own = given.get("__credentials__") if given is not values.extravars else None
+            own = given.get("__credentials__") if given is not submission.extravars else None
             references = references | (own if isinstance(own, dict) else part.credentials)
             run = replace(
                 run,
-                is_wanted=not part.if_extra_var or values.extravars.get(part.if_extra_var) is True,
+                is_wanted=not part.if_extra_var
+                or submission.extravars.get(part.if_extra_var) is True,
                 continues=part.continue_,
                 always=part.always,
-                approval=approvals.filled(part.approval, values.masked_extravars | added),
+                approval=approvals.filled(part.approval, submission.masked_extravars | added),
                 notifications=part.model_dump(by_alias=True)["notifications"],
             )
         try:
@@ -111,9 +123,7 @@ class Planner:
 
 
 def require_usable(runner: Runner, kind: str) -> None:
-    for lack in unsupported.NOT_SUPPORTED:
-        if lack.kind is Runner and lack.is_needed_by(runner, lambda *_: None):
-            raise Invalid(lack.reason(f"runner '{runner.name}'"))
+    unsupported.require_supported(runner)
     if runner.type != kind:
         raise Invalid(f"The runner '{runner.name}' is not of type {kind}")
     if not runner.enabled:

@@ -13,7 +13,6 @@ from playforms.auth.roles import Identity
 from playforms.db.database import Database
 from playforms.db.tables import iso
 from playforms.forms.service import Forms
-from playforms.forms.uploads import owner_of
 from playforms.jobs import approvals, listing, output, rights
 from playforms.jobs.ledger import Job, no_such_job
 from playforms.jobs.listing import JobFilter
@@ -64,7 +63,7 @@ class Records:
             return listing.newest(connection, user, count, wanted)
 
     def approvals(self, user: Identity) -> int:
-        waiting = approvals.waiting_for(owner_of(user), user.roles, may_approve=True)
+        waiting = approvals.waiting_for(user.owner, user.roles, may_approve=True)
         query = sa.select(sa.func.count()).where(waiting)
         with self._database.read() as connection:
             return connection.execute(query).scalar_one()
@@ -122,7 +121,7 @@ class Records:
         return (lines.text for lines in output.read_all(self._database, job["id"], 0, job["lines"]))
 
     def _count(self, connection: sa.Connection, user: Identity) -> int:
-        owner = "" if rights.sees_all(user) else owner_of(user)
+        owner = "" if rights.sees_all(user) else user.owner
         count, until = self._counts.get(owner, (0, 0.0))
         if count < _COUNTED_EACH_TIME or until < time.monotonic():
             query = sa.select(sa.func.count()).select_from(jobs)

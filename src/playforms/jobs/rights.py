@@ -3,7 +3,6 @@
 from playforms.auth.roles import Identity
 from playforms.errors import Conflict, Forbidden, PlayformsError
 from playforms.forms.definition import Form
-from playforms.forms.uploads import owner_of
 from playforms.jobs import approvals
 from playforms.jobs.ledger import Job
 from playforms.jobs.tables import ACTIVE
@@ -16,7 +15,7 @@ def sees_all(user: Identity) -> bool:
 
 
 def may_see(user: Identity, job: Job) -> bool:
-    is_own = job.owner == owner_of(user)
+    is_own = job.owner == user.owner
     return is_own or sees_all(user) or approvals.has_role(user, job.approvers)
 
 
@@ -26,7 +25,7 @@ def refusal(action: str, user: Identity, job: Job, form: Form | None) -> Playfor
         return _of_decision(action, user, job)
     if action == "relaunch":
         return _of_relaunch(user, job, form)
-    if job.owner != owner_of(user) and not (user.is_admin or user.may("manageAllJobs")):
+    if job.owner != user.owner and not (user.is_admin or user.may("manageAllJobs")):
         return _no_access(f"Only its launcher or an admin may {action} a job")
     if action == "delete":
         if not user.may("allowJobDeletion"):

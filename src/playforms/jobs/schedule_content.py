@@ -11,9 +11,9 @@ from playforms.crypto import Cipher
 from playforms.errors import Invalid
 from playforms.forms.definition import Form
 from playforms.forms.inputs import as_yaml
+from playforms.forms.masking import NO_LOG, masked
 from playforms.forms.service import Forms
-from playforms.forms.submission import NO_LOG, masked
-from playforms.jobs.plan import Values
+from playforms.forms.submission import Submission
 from playforms.jobs.stored import Moment, Name
 from playforms.resources.validation import parsed
 from playforms.settings import Cron
@@ -52,11 +52,9 @@ class Content:
     ) -> dict[str, Any]:
         given = parsed(_Given, body)
         if given.draft or given.rawFormData is not None:
-            values = Values.of(
-                self._forms.submit(form, user, given.rawFormData or {}, draft=given.draft)
-            )
-            sealed = values.seal(self._cipher)
-            return {"submission": sealed, "extra_vars": "", "upload_ids": values.upload_ids}
+            submission = self._forms.submit(form, user, given.rawFormData or {}, draft=given.draft)
+            sealed = submission.seal(self._cipher)
+            return {"submission": sealed, "extra_vars": "", "upload_ids": submission.upload_ids}
         if before and before.submission and before.form == form.name and not given.extra_vars:
             return {}
         earlier = self._parsed(self._cipher.decrypt(before.extra_vars or "")) if before else {}
@@ -69,11 +67,11 @@ class Content:
         sealed = self._cipher.encrypt(as_yaml(extravars or None))
         return {"submission": "", "extra_vars": sealed, "upload_ids": uploads}
 
-    def values(self, schedule: sa.Row[Any], form: Form, user: Identity) -> Values:
+    def submission(self, schedule: sa.Row[Any], form: Form, user: Identity) -> Submission:
         if schedule.submission:
-            return Values.unseal(self._cipher, schedule.submission)
+            return Submission.unseal(self._cipher, schedule.submission)
         extravars = self._parsed(self._cipher.decrypt(schedule.extra_vars or ""))
-        return Values.of(self._forms.submit(form, user, None, extravars=extravars))
+        return self._forms.submit(form, user, None, extravars=extravars)
 
     def shown(self, schedule: sa.Row[Any]) -> str:
         if schedule.form not in self._forms.site().forms:

@@ -15,7 +15,6 @@ from playforms.db.database import DatabaseFault
 from playforms.db.tables import iso, now
 from playforms.errors import Conflict, Forbidden, Invalid, NotFound, PlayformsError
 from playforms.forms.service import Forms
-from playforms.forms.uploads import owner_of
 from playforms.jobs.launching import Launcher, Request
 from playforms.jobs.schedule_content import Content, Timing
 from playforms.jobs.tables import schedules
@@ -92,8 +91,7 @@ class Schedules:
 
     def _tick(self, schedule: Schedule) -> int:
         if schedule.principal:
-            lists = {key: tuple(schedule.principal[key]) for key in ("groups", "aliases")}
-            user = self._identify(Principal(**schedule.principal | lists))
+            user = self._identify(Principal.load(schedule.principal))
         else:
             user = resolve(_SERVICE, [Role(name=ADMIN, users=[f"schedule/{_SERVICE.username}"])])
         key = f"{schedule.id} {iso(schedule.next_run)}"
@@ -110,7 +108,7 @@ class Schedules:
     def _launch(self, schedule: Schedule, request: Request) -> int:
         form = self._forms.site().open(schedule.form, request.user)
         return self._launcher.launch(
-            form, self._content.values(schedule, form, request.user), request
+            form, self._content.submission(schedule, form, request.user), request
         )
 
     def _record(self, schedule: Schedule, job_id: int | None, problem: str, **more: Any) -> None:
@@ -146,7 +144,7 @@ class Schedules:
             # It runs with the rights of whoever last said what it runs.
             form = self._forms.site().open(timing.form, user)
             row |= self._content.columns(form, user, given, before)
-            row |= {"owner": owner_of(user), "principal": asdict(user.principal)}
+            row |= {"owner": user.owner, "principal": asdict(user.principal)}
         return row
 
     def _next(self, expression: str, zone: str | None) -> datetime | None:
@@ -155,15 +153,12 @@ class Schedules:
         return cron.next_tick(expression, datetime.now(self._zone_named(zone)))
 
     def _zone_named(self, name: str | None) -> ZoneInfo:
-        try:
-            return ZoneInfo(name) if name else self._zone
-        except (LookupError, OSError, ValueError):
-            raise Invalid("Unknown time zone", "Use a name such as Europe/Brussels") from None
+        return cron.zone_named(name) if name else self._zone
 
     def _select(self, user: Identity, **wanted: Any) -> list[Schedule]:
         _require_right(user, is_once=True)
         if not user.is_admin and not user.may("manageAllJobs"):
-            wanted["owner"] = owner_of(user)
+            wanted["owner"] = user.owner
         with self._database.read() as connection:
             return list(
                 connection.execute(

@@ -7,7 +7,6 @@ from playforms.auth.roles import Identity, Principal
 from playforms.db.database import DatabaseFault
 from playforms.errors import Unavailable
 from playforms.forms.service import Forms
-from playforms.forms.sources.settings import listed
 from playforms.integrations.credentials import Credentials
 from playforms.integrations.notifications.service import Notifications
 from playforms.integrations.repositories import Repositories
@@ -31,7 +30,7 @@ from playforms.jobs.worker import Worker
 from playforms.periodic import Periodic
 from playforms.resources.kinds.runner import Runner
 from playforms.resources.store import Store
-from playforms.settings import Settings
+from playforms.settings import Settings, listed
 
 log = logging.getLogger(__name__)
 

@@ -11,9 +11,8 @@ from playforms.auth.roles import Identity
 from playforms.db.database import Database, DatabaseFault
 from playforms.db.tables import iso, now
 from playforms.errors import Conflict, Invalid, NotFound
+from playforms.forms.masking import masked_out
 from playforms.forms.service import Forms
-from playforms.forms.submission import masked_out
-from playforms.forms.uploads import owner_of
 from playforms.jobs.tables import stored_jobs
 from playforms.resources.validation import parsed
 
@@ -41,7 +40,7 @@ class StoredAnswers:
 
     def all(self, user: Identity, form_name: str = "") -> list[dict[str, Any]]:
         """One's own; without a form's name, admins get everyone's."""
-        own = {"form_name": form_name, "username": owner_of(user)} if form_name else {}
+        own = {"form_name": form_name, "username": user.owner} if form_name else {}
         return self._select(user, **own)
 
     def get(self, user: Identity, stored_id: int) -> dict[str, Any]:
@@ -50,7 +49,7 @@ class StoredAnswers:
         return found[0]
 
     def create(self, user: Identity, given: dict[str, Any]) -> int:
-        row = self._row(user, given) | {"username": owner_of(user), "created_at": now()}
+        row = self._row(user, given) | {"username": user.owner, "created_at": now()}
         return self._write(stored_jobs.insert().values(row))
 
     def update(self, user: Identity, stored_id: int, given: dict[str, Any]) -> None:
@@ -68,7 +67,7 @@ class StoredAnswers:
     def _select(self, user: Identity, **wanted: Any) -> list[dict[str, Any]]:
         user.require("allowStoredJobs")
         if not user.may("showSettings"):
-            wanted["username"] = owner_of(user)
+            wanted["username"] = user.owner
         is_current = stored_jobs.c.expires_at.is_(None) | (stored_jobs.c.expires_at > now())
         query = (
             stored_jobs.select().filter_by(**wanted).where(is_current).order_by(stored_jobs.c.name)

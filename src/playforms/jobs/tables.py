@@ -61,7 +61,7 @@ jobs = sa.Table(
     sa.Column("job_log", sa.Text),
     # A `Plan`: what the run needs. Emptied when the job ends.
     encrypted_column("launch"),
-    # `Values`: what a relaunch replays.
+    # `Submission`: what a relaunch replays.
     encrypted_column("submission"),
     sa.Index("ix_jobs_by_status", "status", "id"),
     sa.Index("ix_jobs_by_owner", "owner", "id"),
@@ -111,7 +111,7 @@ schedules = sa.Table(
     *_texts("status", "output", "owner"),
     # The owner's `Principal`. Null: it runs with the admin role.
     *_json("principal", "upload_ids"),
-    # YAML text that is checked at each run, or else the `Values` of a filled-in form.
+    # YAML text that is checked at each run, or else the `Submission` of a filled-in form.
     encrypted_column("extra_vars"),
     encrypted_column("submission"),
     sqlite_autoincrement=True,

@@ -10,7 +10,7 @@ from playforms.crypto import Cipher, Undecryptable
 from playforms.db.database import Database
 from playforms.db.tables import encrypted_column, id_column, metadata
 from playforms.errors import NotFound
-from playforms.resources.kinds import KINDS
+from playforms.resources.kinds import BY_SECTION, KINDS
 from playforms.resources.record import Mark, R, Record, Values, attributes, defaults, name_of
 from playforms.resources.state import UNREADABLE, Change, Stored, fingerprint_column, hashed_fields
 
@@ -77,6 +77,11 @@ class Store:
         if (stored := self.find(kind, name)) is None:
             raise not_found(kind, name)
         return stored
+
+    def record_in(self, section: str, name: str) -> Record | None:
+        """A `Finder` over what is stored."""
+        stored = self.find(BY_SECTION[section], name)
+        return stored.record if stored else None
 
     def load(self, connection: sa.Connection, kind: type[R], *where: Any) -> dict[str, Stored[R]]:
         table = TABLES[kind]

@@ -8,13 +8,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from playforms.errors import Invalid
 from playforms.resources.integrity import Outcome
 from playforms.resources.kinds.appearance import Defaults
 from playforms.resources.kinds.channel import Channel
 from playforms.resources.kinds.repository import TWO_WAY_FLAGS, Repository
 from playforms.resources.kinds.runner import Runner
 from playforms.resources.kinds.secret_store import SecretStore
-from playforms.resources.record import Finder, Record, caption
+from playforms.resources.record import Finder, Record, caption, name_of
 from playforms.resources.state import as_record
 
 
@@ -73,3 +74,10 @@ def in_records(outcome: Outcome) -> dict[tuple[type[Record], str], str]:
         for name, values in outcome.all(lack.kind).items()
         if lack.is_needed_by(as_record(lack.kind, values), outcome.find)
     }
+
+
+def require_supported(record: Record, find: Finder = lambda section, name: None) -> None:
+    kind = type(record)
+    for lack in NOT_SUPPORTED:
+        if lack.kind is kind and lack.is_needed_by(record, find):
+            raise Invalid(lack.reason(caption(kind, name_of(kind, vars(record)))))

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from playforms.errors import Invalid, suggest
+from playforms.errors import Invalid, causes, suggest
 from playforms.yaml12 import KeyPath
 
 M = TypeVar("M", bound=BaseModel)
@@ -106,5 +106,4 @@ def parsed(model: type[M], given: Any) -> M:
     try:
         return model.model_validate(given)
     except ValidationError as error:
-        causes = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-        raise Invalid("Invalid request", "; ".join(causes)) from None
+        raise Invalid("Invalid request", "; ".join(causes(error.errors()))) from None

@@ -115,11 +115,9 @@ class Seeder:
         with self._turn:
             summary = self.reload(f"api:{actor.name}")
             reason = self.failed and self.failed.reason
-        with suppress(DatabaseFault), self._store.database.write() as connection:
-            outcome = "success" if summary else "failure"
-            audit.record(
-                connection, actor, "config-seed.apply.create", str(self.path), None, outcome
-            )
+        database, outcome = self._store.database, "success" if summary else "failure"
+        with suppress(DatabaseFault):
+            audit.note(database, actor, "config-seed.apply.create", str(self.path), None, outcome)
         if summary is None:
             raise PlayformsError("Failed to apply the config seed", reason)
         return summary

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from playforms.db import keys, schema
-from playforms.db.database import Database, database_url
+from playforms.db.database import Database, has_database
 from playforms.db.tables import get_fact
 from playforms.errors import PlayformsError
 from playforms.resources.kinds.accounts import ADMINS, Group, User
@@ -19,8 +18,7 @@ from playforms.settings import Settings
 @contextmanager
 def stored_state(settings: Settings, built_in_admin: str) -> Iterator[State]:
     """For an empty database, what its first boot would make."""
-    url = database_url(settings)
-    if url.get_backend_name() == "sqlite" and not Path(str(url.database)).exists():
+    if not has_database(settings):
         yield _first_state(built_in_admin)
         return
     database = Database(settings)

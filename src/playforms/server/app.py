@@ -15,7 +15,7 @@ from playforms import __version__
 from playforms.api import document, envelopes, routes
 from playforms.api.routers import API
 from playforms.db.database import DatabaseFault
-from playforms.errors import Invalid, PlayformsError, Unavailable
+from playforms.errors import Invalid, PlayformsError, Unavailable, causes
 from playforms.instance import Instance
 from playforms.server.gate import Gate
 from playforms.server.refusals import Refusals
@@ -69,8 +69,7 @@ def _as_ours(failure: Exception) -> PlayformsError:
     if isinstance(failure.__cause__, PlayformsError):
         return failure.__cause__
     if isinstance(failure, RequestValidationError):
-        causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in failure.errors())
-        return Invalid("Invalid request", "; ".join(causes))
+        return Invalid("Invalid request", "; ".join(causes(failure.errors())))
     if isinstance(failure, HTTPException):
         error = PlayformsError(failure.detail)
         error.status, error.headers = failure.status_code, failure.headers or {}

@@ -81,10 +81,10 @@ def write(
         schema.refuse_newer(get_fact(connection, "format"))
         absent = set(gaps.columns)
         for table in metadata.sorted_tables:
-            if table in gaps.tables or table.info.get("transient") is True:
+            if table in gaps.tables or table.info.get("transient"):
                 continue
             columns = [column for column in table.columns if column not in absent]
-            total, done = rows.count(connection, table, rows.lasting(table)), 0
+            total, done = rows.count(connection, table), 0
             lines = (orjson.dumps(row) + b"\n" for row in rows.read(connection, columns))
             with zipped.open(f"tables/{table.name}.jsonl", "w", force_zip64=True) as member:
                 for batch in rows.batches(lines, len):

@@ -194,8 +194,7 @@ class Backups:
             yield
 
     def _audit(self, actor: audit.Actor, action: str, backup: Backup) -> None:
-        with self._database.write() as connection:
-            audit.record(connection, actor, action, backup.name)
+        audit.note(self._database, actor, action, backup.name)
 
     def list(self) -> list[Backup]:
         """Newest first. Whatever else the folder holds is neither listed nor ever removed."""

@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from playforms.db import schema
-from playforms.db.database import Database
+from playforms.db.database import Database, has_database
 from playforms.db.tables import facts, now
 from playforms.errors import Conflict
 from playforms.resources.audit import SYSTEM
@@ -17,7 +17,7 @@ from playforms.transfer import archive, restore
 from playforms.transfer.archive import Archive
 from playforms.transfer.backups import KEY_NOTICE, Backups, checked_description
 from playforms.transfer.local_files import LocalFiles
-from playforms.transfer.occupancy import has_database, own_data
+from playforms.transfer.occupancy import own_data
 from playforms.transfer.rows import Progress
 
 PIPE = Path("-")

@@ -27,9 +27,7 @@ def is_valid_name(name: str) -> bool:
 class LocalFiles:
     def __init__(self, settings: Settings) -> None:
         options, data = FormSettings.load(), settings.data_dir
-        given = zip(CONFIGS, (options.config_path, options.forms_path), strict=True)
-        self._configs = {name: path or data / name for name, path in given}
-        self._forms = options.forms_folder_path or data / "forms"
+        self._configs, self._forms = options.config_files(data), options.forms_folder(data)
 
     def present(self) -> dict[str, Path]:
         forms = {f"{FORMS}{p.relative_to(self._forms)}": p for p in form_files(self._forms)}

@@ -1,25 +1,16 @@
 """Whether a database holds anything that a first start and a seed would not put there."""
 
-from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
 from playforms.auth.settings import AuthSettings
 from playforms.db import schema
-from playforms.db.database import database_url
 from playforms.jobs.tables import jobs, schedules, stored_jobs
 from playforms.resources.kinds.accounts import ADMINS, Group, User
 from playforms.resources.kinds.ssh import Ssh
 from playforms.resources.store import TABLES
-from playforms.settings import Settings
 from playforms.transfer import rows
-
-
-def has_database(settings: Settings) -> bool:
-    """False for a SQLite file that opening would create."""
-    url = database_url(settings)
-    return url.get_backend_name() != "sqlite" or Path(str(url.database)).exists()
 
 
 def own_data(connection: sa.Connection) -> list[str]:

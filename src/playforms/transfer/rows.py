@@ -39,14 +39,6 @@ def snapshot(database: Database) -> Iterator[sa.Connection]:
         yield connection
 
 
-def lasting(table: sa.Table) -> sa.ColumnElement[bool]:
-    """The rows that belong in a backup: not those that `info["transient"]` names (True: all)."""
-    transient = table.info.get("transient", False)
-    if isinstance(transient, bool):
-        return sa.false() if transient else sa.true()
-    return sa.func.coalesce(sa.not_(transient), sa.true())
-
-
 def count(connection: sa.Connection, table: sa.Table, *where: Any) -> int:
     query = sa.select(sa.func.count()).select_from(table).where(*where)
     return connection.execute(query).scalar_one()
@@ -56,7 +48,7 @@ def read(connection: sa.Connection, columns: Sequence[sa.Column[Any]]) -> Iterat
     """JSON stays text, which keeps SQL null apart from JSON null, and long numbers whole."""
     table = columns[0].table
     selected = [sa.cast(c, sa.Text) if isinstance(c.type, sa.JSON) else c for c in columns]
-    query = sa.select(*selected).where(lasting(table)).order_by(*table.primary_key)
+    query = sa.select(*selected).order_by(*table.primary_key)
     binary = [i for i, column in enumerate(columns) if isinstance(column.type, sa.LargeBinary)]
     for found in connection.execute(query.execution_options(yield_per=8 if binary else 200)):
         row = list(found)

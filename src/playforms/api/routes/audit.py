@@ -1,16 +1,14 @@
 from typing import Annotated
 
-from fastapi import Depends, Query, Response
+from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
 
-from playforms.api.access import Call, SignedInRule
+from playforms.api.access import Auditor
 from playforms.api.envelopes import Json
 from playforms.api.routers import api_router
 from playforms.resources import audit
 
 router = api_router(tags=["Audit"])
-
-Auditor = Annotated[Call, Depends(SignedInRule("showAuditLog"))]
 
 
 @router.get("/audit")

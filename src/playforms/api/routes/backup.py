@@ -1,16 +1,14 @@
 from typing import Annotated
 
-from fastapi import Depends, Query
+from fastapi import Query
 from fastapi.responses import FileResponse
 
-from playforms.api.access import Call, SignedInRule
+from playforms.api.access import BackupOperator
 from playforms.api.envelopes import Body, Json, listing
 from playforms.api.routers import api_router
 from playforms.transfer.backups import KEY_NOTICE
 
 router = api_router("/backup", tags=["Backups"])
-
-BackupOperator = Annotated[Call, Depends(SignedInRule("allowBackupOps"))]
 
 
 @router.post("")

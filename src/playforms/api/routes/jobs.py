@@ -12,7 +12,6 @@ from playforms.api.routers import api_router
 from playforms.errors import Conflict, Invalid
 from playforms.jobs.launching import Request
 from playforms.jobs.listing import JobFilter
-from playforms.jobs.plan import Values
 
 router = api_router(tags=["Jobs"])
 
@@ -56,20 +55,18 @@ def launch(
     answers = body.answers if body.answers is None else body.answers | body.files
     if body.strict:
         forms.require_known(form, answers or ())
-    values = Values.of(
-        forms.submit(
-            form,
-            call.user,
-            answers,
-            extravars=extravars,
-            draft=body.draft,
-            time_zone=body.time_zone,
-        )
+    submission = forms.submit(
+        form,
+        call.user,
+        answers,
+        extravars=extravars,
+        draft=body.draft,
+        time_zone=body.time_zone,
     )
     if body.dry_run:
         call.user.require("showExtravars")
-        return Json({"extravars": launcher.plan(form, values, request)[1]})
-    return Json({"id": launcher.launch(form, values, request)})
+        return Json({"extravars": launcher.plan(form, submission, request)[1]})
+    return Json({"id": launcher.launch(form, submission, request)})
 
 
 @router.get("/job")

@@ -3,11 +3,11 @@
 from functools import cache
 from typing import Annotated, Any
 
-from fastapi import Depends, Query, Response
+from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import SecretStr
 
-from playforms.api.access import Anyone, Call, SettingsAdmin, SignedInRule
+from playforms.api.access import Anyone, LogReader, SettingsAdmin
 from playforms.api.envelopes import Json
 from playforms.api.routers import api_router
 from playforms.resources.record import MASK
@@ -15,8 +15,6 @@ from playforms.settings import EnvSettings
 from playforms.status import log_file
 
 router = api_router(tags=["Status"])
-
-LogReader = Annotated[Call, Depends(SignedInRule("showLogs"))]
 
 
 @router.get("/log")

@@ -11,7 +11,7 @@ from pydantic import ConfigDict, Field, ValidationError
 
 from playforms import yaml12
 from playforms.auth.roles import Principal, resolve
-from playforms.errors import PlayformsError, Position
+from playforms.errors import PlayformsError, Position, causes
 from playforms.forms import extravars
 from playforms.forms.cells import Filling
 from playforms.forms.drafts import Draft
@@ -60,7 +60,7 @@ def run_file(path: Path, site: Site, filler: Filler, limits: yaml12.Limits) -> I
             name = case.name or case.form
             complaints = _run(case, site, filler)
         except ValidationError as error:
-            complaints = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
+            complaints = causes(error.errors())
         except PlayformsError as error:
             complaints = [str(error)]
         yield Outcome(position, name, complaints)

@@ -10,10 +10,10 @@ from playforms.forms.sources import remote
 from playforms.forms.sources.calls import Call
 from playforms.forms.sources.files import Files
 from playforms.forms.sources.rest import Rest
-from playforms.forms.sources.settings import SourceSettings, listed
+from playforms.forms.sources.settings import SourceSettings
 from playforms.integrations.credentials import Credentials
 from playforms.resources.store import Store
-from playforms.settings import Settings
+from playforms.settings import Settings, listed
 
 _NOT_SECRET = ("name", "user", "username", "host", "port", "db_name", "db_type")
 

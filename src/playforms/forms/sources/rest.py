@@ -11,10 +11,11 @@ from urllib.parse import urljoin, urlsplit
 from playforms.forms.placeholders import url as placing
 from playforms.forms.placeholders.values import ExpressionError, Origin, as_json, as_text
 from playforms.forms.sources.calls import Call
-from playforms.forms.sources.settings import SourceSettings, listed
+from playforms.forms.sources.settings import SourceSettings
 from playforms.integrations import http
 from playforms.integrations.credentials import Credentials
 from playforms.resources.kinds.credential import Credential
+from playforms.settings import listed
 
 if TYPE_CHECKING:
     import httpx

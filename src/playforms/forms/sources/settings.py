@@ -20,7 +20,3 @@ class SourceSettings(EnvSettings):
     functions_path: Location | None = Field(
         None, description="Holds `custom.js`, `custom.py` and `custom.jq`. Default: `functions/`."
     )
-
-
-def listed(setting: str) -> list[str]:
-    return [part for each in setting.split(",") if (part := each.strip())]

@@ -13,12 +13,13 @@ from playforms.db.tables import UtcTime, id_column, iso, metadata, now
 from playforms.errors import Invalid, PlayformsError, Unavailable
 from playforms.integrations import http
 from playforms.integrations.credentials import Credentials
+from playforms.integrations.http import tls_of
 from playforms.integrations.notifications import bodies
 from playforms.integrations.notifications.message import Message
-from playforms.integrations.secret_stores import require_supported, tls_of
 from playforms.resources.kinds.channel import Channel
 from playforms.resources.kinds.general import General
 from playforms.resources.store import Store
+from playforms.resources.unsupported import require_supported
 
 if TYPE_CHECKING:
     from playforms.integrations.notifications.mail import Relay
@@ -89,7 +90,7 @@ class Notifications:
 
         if channel is None:
             return mail.send(relay_of(self._store.get(General).record), recipients, message)
-        require_supported(self._store, channel)
+        require_supported(channel, self._store.record_in)
         if channel.type == "mail":
             return mail.send(self._relay(channel), recipients, message)
         self._post(channel, message)

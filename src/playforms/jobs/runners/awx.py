@@ -9,7 +9,7 @@ from typing import Any
 
 from playforms.db.database import DatabaseFault
 from playforms.errors import NotFound, PlayformsError, Unavailable
-from playforms.forms.submission import masked as masked_by_key
+from playforms.forms.masking import masked as masked_by_key
 from playforms.integrations.credentials import Credentials
 from playforms.jobs.ledger import patiently
 from playforms.jobs.plan import Plan

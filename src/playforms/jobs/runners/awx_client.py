@@ -27,14 +27,9 @@ class Awx:
         user, secret = (
             (runner.username, runner.password) if runner.use_credentials else ("", runner.token)
         )
-        self._tls = http.Tls(runner.ignore_certs, runner.ca_bundle)
         if login:
             user, secret = login.user, login.password
-            trusted = (
-                runner.ignore_certs or login.ignore_certs,
-                runner.ca_bundle or login.ca_bundle,
-            )
-            self._tls = http.Tls(*trusted, login.client_cert, login.client_key)
+        self._tls = http.tls_of(runner, login)
         bearer = {"headers": {"Authorization": f"Bearer {secret.strip()}".strip()}}
         self._sign_in: dict[str, Any] = {"auth": (user, secret)} if user else bearer
 

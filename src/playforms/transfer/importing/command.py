@@ -1,6 +1,5 @@
 """The import as a whole: everything is checked first, and then written in one transaction."""
 
-import re
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,7 +8,7 @@ import sqlalchemy as sa
 from pydantic import SecretStr
 
 from playforms.db import keys, schema
-from playforms.db.database import Database
+from playforms.db.database import Database, has_database
 from playforms.errors import Conflict
 from playforms.forms.authoring.folder import read_files
 from playforms.forms.settings import FormSettings
@@ -23,7 +22,7 @@ from playforms.transfer.importing import records
 from playforms.transfer.importing.jobs import TABLES, JobCopier
 from playforms.transfer.importing.report import Report
 from playforms.transfer.importing.source import Source, opened
-from playforms.transfer.occupancy import has_database, own_data
+from playforms.transfer.occupancy import own_data
 from playforms.transfer.settings import ImportSettings
 
 # Sessions and bookkeeping, which nobody would miss.
@@ -39,7 +38,6 @@ def run(
 ) -> str:
     report, own = Report(), FormSettings.load()
     secret = ImportSettings.load().ansibleforms_encryption_secret.get_secret_value()
-    mask = re.compile(own.mask_extravars_regex.pattern, re.IGNORECASE)
     with ExitStack() as stack:
         source = stack.enter_context(opened(url, password))
         found, site = records.read(source, secret, report), _site(settings, own)
@@ -58,7 +56,7 @@ def run(
             rows.keep_writers_out(connection, [jobs])
             store = Store(database, keys.unlock_in(connection, database, settings))
             records.write(connection, store, found, report)
-            JobCopier(source, store.cipher, site, mask, report).copy(connection, progress)
+            JobCopier(source, store.cipher, site, own.mask, report).copy(connection, progress)
             if is_dry_run:
                 raise _DryRun
             rows.continue_ids_after(connection, jobs)
@@ -69,12 +67,10 @@ def run(
 def _site(settings: Settings, own: FormSettings) -> Site:
     """The forms that are here already, which tell what was a password."""
     data = settings.data_dir
-    configs = [own.config_path or data / "config.yaml", own.forms_path or data / "forms.yaml"]
+    configs = list(own.config_files(data).values())
     clones = sorted((settings.repo_path or data / "repositories").glob("[!.]*"))
     folders = [each / "forms" if (each / "forms").is_dir() else each for each in clones]
-    return read_files(
-        configs, [own.forms_folder_path or data / "forms", *folders], settings.yaml_limits
-    )
+    return read_files(configs, [own.forms_folder(data), *folders], settings.yaml_limits)
 
 
 def _report_other_tables(source: Source, report: Report) -> None:

@@ -12,11 +12,11 @@ import sqlalchemy as sa
 
 from playforms.crypto import Cipher
 from playforms.forms.definition import Approval
+from playforms.forms.masking import masked, masked_out, under_masked_keys
 from playforms.forms.site import Site
-from playforms.forms.submission import masked, masked_out, under_masked_keys
+from playforms.forms.submission import Submission
 from playforms.jobs import approvals
 from playforms.jobs.output import Writer, storable
-from playforms.jobs.plan import Values
 from playforms.jobs.runners import supervisor
 from playforms.jobs.tables import ENDED, job_output, jobs, schedules, stored_jobs
 from playforms.transfer import rows
@@ -92,7 +92,7 @@ class JobCopier:
             status = "abandoned"
         own = extravars.get("__credentials__")
         references = (own if isinstance(own, dict) else {}) | data["credentials"]
-        values = Values(extravars, shown, references, answers, hidden)
+        submission = Submission(extravars, shown, references, answers, hidden)
         return _texts(theirs, _COPIED) | {
             "status": status,
             "end": None if waits else theirs.get("end") or theirs["start"],
@@ -105,7 +105,7 @@ class JobCopier:
             "notifications": data["notifications"],
             "awx_artifacts": masked(data["awx_artifacts"], mask),
             "raw_form_data": answers if theirs.get("raw_form_data") else None,
-            "submission": "" if theirs.get("parent_id") else values.seal(self._cipher),
+            "submission": "" if theirs.get("parent_id") else submission.seal(self._cipher),
         }
 
     def _output(self, writers: dict[int, Writer], secrets: dict[int, list[str]]) -> Iterator[Row]:

@@ -11,7 +11,6 @@ from playforms.forms.definition import Form
 from playforms.forms.drafts import DraftExpired
 from playforms.forms.view import Evaluation
 from playforms.jobs.launching import Request
-from playforms.jobs.plan import Values
 from playforms.web.errors import explain
 from playforms.web.form.messages import Step
 from playforms.web.jobs import job_values, timing, whole_number
@@ -56,10 +55,10 @@ def carry_out(call: Call, evaluation: Evaluation, step: Step) -> dict[str, Any]:
 
 def _launch(call: Call, evaluation: Evaluation, details: dict[str, str]) -> dict[str, Any]:
     forms, jobs = call.instance.forms, call.instance.jobs
-    values = Values.of(forms.submit(evaluation.form, call.user, {}, draft=evaluation.draft))
+    submission = forms.submit(evaluation.form, call.user, {}, draft=evaluation.draft)
     verbose, key = bool(details.get("verbose")), details.get("key", "")
     request = Request(call.user, call.ip, verbose, idempotency_key=key)
-    job_id = jobs.launcher.launch(evaluation.form, values, request)
+    job_id = jobs.launcher.launch(evaluation.form, submission, request)
     panel = text(call, "job/panel.html", **job_values(call, job_id), is_inset=True)
     return {"job": job_id, "panel": panel}
 

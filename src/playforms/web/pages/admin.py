@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any
 
-from fastapi import Depends, Query, Response
+from fastapi import Query, Response
 
-from playforms.api.access import Call, SettingsAdmin, SignedInRule
+from playforms.api.access import Call, LogReader, SettingsAdmin
 from playforms.api.routers import page_router
 from playforms.errors import PlayformsError
 from playforms.resources.kinds import BY_SECTION
@@ -15,8 +15,6 @@ from playforms.web.admin import log_entries, menu
 from playforms.web.render import page
 
 router = page_router("/admin")
-
-LogReader = Annotated[Call, Depends(SignedInRule("showLogs"))]
 
 
 @router.get("/status")

@@ -3,16 +3,15 @@ from datetime import date, datetime, time
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from fastapi import Depends, Query, Response
+from fastapi import Query, Response
 
-from playforms.api.access import Call, SignedInRule
+from playforms.api.access import Auditor
 from playforms.api.routers import page_router
 from playforms.resources import audit
 from playforms.web.render import page
 
 router = page_router()
 
-Auditor = Annotated[Call, Depends(SignedInRule("showAuditLog"))]
 
 _ROWS_PER_PAGE = 50
 _FILTERS = ("actor", "action", "targetType", "outcome", "target", "from", "to")
