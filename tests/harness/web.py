@@ -52,6 +52,10 @@ def certificate(folder):
     )
 
 
+class _Listener(ThreadingHTTPServer):
+    request_queue_size = 256
+
+
 class Web:
     """`answer(request)` gives the body; or (status, body); or (status, body, headers)."""
 
@@ -83,7 +87,7 @@ class Web:
             def log_message(self, *_):
                 pass
 
-        self._http = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
+        self._http = _Listener(("127.0.0.1", self.port), Handler)
         if self._tls:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(*self._tls)

@@ -11,6 +11,7 @@ from playforms.auth.roles import Identity, Principal, Role, resolve
 from playforms.auth.settings import AuthSettings
 from playforms.auth.tables import acceptances, api_tokens, outside_users, owned_by, owner, sessions
 from playforms.crypto import hash_password, is_bcrypt, verify_password
+from playforms.db.changes import Remembered
 from playforms.db.tables import now
 from playforms.errors import Unauthorized
 from playforms.resources.kinds.accounts import ADMINS, Group, User
@@ -39,6 +40,7 @@ class Accounts:
     ) -> None:
         self._settings, self._auth_settings = settings, auth_settings
         self._store, self._roles = store, roles
+        self._groups = Remembered(store.database.changes, self._groups_by_member)
         store.watchers.append(_end_access)
 
     def ensure_admin(self) -> None:
@@ -98,7 +100,7 @@ class Accounts:
 
     def _account(self, user: Stored[User]) -> Account:
         name = user.values["username"]
-        groups = [g.values["name"] for g in self._store.all(Group) if name in g.values["users"]]
+        groups = [*self._groups.get().get(name, ())]
         # A seed that lists the members of `admins` leaves the built-in admin out.
         if name == self._auth_settings.admin_username and ADMINS not in groups:
             groups.append(ADMINS)
@@ -106,6 +108,13 @@ class Accounts:
         principal = Principal(name, "local", qualified, user.values["email"], user.id)
         stamp = sha256(f"{user.id} {user.values['password']}".encode()).hexdigest()
         return Account(principal, stamp)
+
+    def _groups_by_member(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for group in self._store.all(Group):
+            for member in set(group.values["users"]):
+                found.setdefault(member, []).append(group.values["name"])
+        return found
 
     def _outside(self, who: Principal) -> Account | None:
         with self._store.database.read() as connection:

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from playforms.auth.roles import Identity, Principal
 from playforms.auth.tables import acceptances, owned_by, owner
+from playforms.db.changes import Remembered
 from playforms.db.tables import now
 from playforms.errors import Conflict, Forbidden
 from playforms.resources import audit
@@ -24,9 +25,10 @@ class DisclaimerRequired(Forbidden):
 class Disclaimers:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._all = Remembered(store.database.changes, lambda: store.all(Disclaimer))
 
     def current(self) -> Disclaimer | None:
-        return next((d.record for d in self._store.all(Disclaimer) if d.values["enabled"]), None)
+        return next((d.record for d in self._all.get() if d.values["enabled"]), None)
 
     def is_owed(self, who: Principal) -> bool:
         if not (terms := self.current()):

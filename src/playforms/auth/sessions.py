@@ -11,6 +11,7 @@ from hashlib import sha256
 from typing import Any, Literal
 
 import jwt
+import sqlalchemy as sa
 
 from playforms.auth.accounts import Account, Accounts
 from playforms.auth.api_tokens import ApiTokens, is_api_token
@@ -28,6 +29,7 @@ Use = Literal["access", "refresh", "cookie"]
 
 # So that a token stays under the 4 KB that proxies allow a header.
 _MAX_USER_CLAIM = 2500
+_SESSION = sessions.select().where(sessions.c.id == sa.bindparam("sid"))
 
 
 class Sessions:
@@ -126,9 +128,7 @@ class Sessions:
     def _session(self, token: str, use: Use) -> tuple[Identity, float]:
         claims = self._claims(token, use)
         with self._database.read() as connection:
-            row = connection.execute(
-                sessions.select().where(sessions.c.id == claims["sid"])
-            ).first()
+            row = connection.execute(_SESSION, {"sid": claims["sid"]}).first()
         if not row:
             raise Unauthorized("Unauthorized", "This session has ended")
         who = Principal(row.username, row.user_type)

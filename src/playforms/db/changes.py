@@ -17,6 +17,8 @@ T = TypeVar("T")
 _CHANNEL = "playforms_changes"
 # Also the longest that an edit made behind our back (a file, raw SQL) goes unseen.
 _FRESH_SECONDS = 0.5
+# The longest that another process's write to SQLite goes unseen.
+_ASK_EVERY_SECONDS = 0.01
 
 
 class Changes(ABC):
@@ -47,17 +49,24 @@ class Changes(ABC):
 
 
 class SqliteChanges(Changes):
-    """A counter in a row. Reading it takes microseconds, and in WAL mode never waits."""
+    """A counter in a row. In WAL mode, reading it never waits for a writer."""
 
     def __init__(self, file: str) -> None:
         super().__init__()
         self._connection = sqlite3.connect(file, check_same_thread=False, timeout=0)
         self._lock = threading.Lock()
+        self._asked: tuple[float, Hashable] = (0, None)
 
     def announce(self, connection: sa.Connection) -> None:
         set_fact(connection, "revision", (get_fact(connection, "revision") or 0) + 1)
 
     def _revision(self) -> Hashable:
+        # A request asks for several stamps, and each query gives up the GIL.
+        if (moment := time.monotonic()) - self._asked[0] > _ASK_EVERY_SECONDS:
+            self._asked = (moment, self._read_revision())
+        return self._asked[1]
+
+    def _read_revision(self) -> Hashable:
         query = "SELECT value FROM playforms_facts WHERE name = 'revision'"
         with self._lock:
             try:

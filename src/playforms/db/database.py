@@ -5,7 +5,7 @@ import threading
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from playforms.settings import Settings
 log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 1
+_LOCK_SECONDS = 30
 
 
 class DatabaseFault(Unavailable):
@@ -34,8 +35,7 @@ class Database:
         self.url = database_url(settings)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.changes: Changes
-        # SQLite makes a waiting writer sleep and try again, so that some wait for seconds.
-        self._turn = threading.RLock() if self.is_sqlite else nullcontext()
+        self._turns: dict[str, threading.RLock] = {}
         if self.is_sqlite:
             self.engine = _sqlite_engine(self.url)
             self.changes = SqliteChanges(str(self.url.database))
@@ -55,7 +55,7 @@ class Database:
         Transactions with the same `lock` take turns, across processes. With `announce`, every
         process drops what it remembers (see `Remembered`).
         """
-        with self._turn, translated(), self.engine.begin() as connection:
+        with translated(), self._turn(lock), self.engine.begin() as connection:
             if self.is_sqlite:
                 # Otherwise DDL survives a rollback, and a read-then-write fails as "locked".
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -67,6 +67,24 @@ class Database:
                 self.changes.announce(connection)
         if announce:
             self.changes.committed()
+
+    @contextmanager
+    def _turn(self, lock: str) -> Iterator[None]:
+        """Our own threads queue here, and not in the database.
+
+        SQLite has a waiting writer sleep and try again, so that some wait for seconds. With
+        PostgreSQL, those that wait would hold every connection, and the one at work may need one.
+        """
+        if not (self.is_sqlite or lock):
+            yield
+            return
+        turn = self._turns.setdefault("" if self.is_sqlite else lock, threading.RLock())
+        if not turn.acquire(timeout=_LOCK_SECONDS):
+            raise sa.exc.TimeoutError(f"Another write has taken more than {_LOCK_SECONDS} s")
+        try:
+            yield
+        finally:
+            turn.release()
 
     def ping(self) -> None:
         with self.read() as connection:
@@ -124,7 +142,11 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
     if not file.exists():
         file.touch(mode=0o600)
     engine = sa.create_engine(
-        url, hide_parameters=True, pool_size=8, max_overflow=-1, connect_args={"timeout": 30}
+        url,
+        hide_parameters=True,
+        pool_size=8,
+        max_overflow=-1,
+        connect_args={"timeout": _LOCK_SECONDS},
     )
 
     @sa.event.listens_for(engine, "connect")

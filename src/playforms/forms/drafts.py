@@ -42,6 +42,14 @@ results = sa.Table(
 )
 
 
+_THIS = drafts.c.id == sa.bindparam("draft")
+_STATE = sa.select(drafts.c.state).where(
+    _THIS, drafts.c.owner == sa.bindparam("owner"), drafts.c.expires > sa.bindparam("now")
+)
+_UPDATE = drafts.update().where(_THIS)
+_DROP_RESULT = results.delete().where(results.c.id == sa.bindparam("result_id"))
+
+
 class DraftExpired(Conflict):
     code = "draft_expired"
 
@@ -80,11 +88,9 @@ class Drafts:
         self._lock = threading.Lock()
 
     def load(self, draft_id: str, owner: str, fingerprint: str) -> Draft:
-        mine = (drafts.c.id == draft_id, drafts.c.owner == owner, drafts.c.expires > now())
+        mine = {"draft": draft_id, "owner": owner, "now": now()}
         with self._database.read() as connection:
-            sealed = draft_id.isalnum() and connection.scalar(
-                sa.select(drafts.c.state).where(*mine)
-            )
+            sealed = draft_id.isalnum() and connection.scalar(_STATE, mine)
             state = json.loads(self._cipher.decrypt(sealed)) if sealed else {}
             if state.pop("fingerprint", None) != fingerprint:
                 raise DraftExpired
@@ -118,16 +124,16 @@ class Drafts:
             added.append({"id": result.id, "draft_id": draft_id, "result": text})
             self._remember(result, len(text))
         gone = [result.id for result in before - after]
-        self._forget(gone)
         with self._database.write() as connection:
             if earlier.id:
-                connection.execute(drafts.update().where(drafts.c.id == draft_id), row)
+                connection.execute(_UPDATE, row | {"draft": draft_id})
             else:
                 connection.execute(drafts.insert(), row | {"id": draft_id, "owner": owner})
             if added:
                 connection.execute(results.insert(), added)
-            for at in range(0, len(gone), _BATCH):
-                connection.execute(results.delete().where(results.c.id.in_(gone[at : at + _BATCH])))
+            if gone:
+                connection.execute(_DROP_RESULT, [{"result_id": each} for each in gone])
+        self._forget(gone)
         return draft_id
 
     def remove_expired(self) -> None:

@@ -26,7 +26,7 @@ from playforms.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_SLOW_SOURCES_AT_ONCE = 100
+_SLOW_SOURCES_AT_ONCE = 1000
 
 
 class Filler:

@@ -68,7 +68,9 @@ def _client(tls: Tls) -> "httpx.Client":
 
     # Callers share its connections, and must never share a session through its cookies.
     no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
-    return httpx.Client(verify=ssl_context(tls), cookies=no_cookies)
+    # Nor must calls to a host that hangs take the connections that others need.
+    limits = httpx.Limits(max_connections=None, max_keepalive_connections=20)
+    return httpx.Client(verify=ssl_context(tls), cookies=no_cookies, limits=limits)
 
 
 def request(

@@ -14,15 +14,14 @@ from playforms.errors import NotFound
 from playforms.jobs import output
 from playforms.jobs.engine import Engine
 from playforms.jobs.signals import STATUSES, Signals
-from playforms.jobs.tables import jobs
+from playforms.jobs.tables import THIS_JOB, UPDATE_JOB, jobs
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 Job = sa.Row[Any]
 
 _RETRY_SECONDS = 1
-_ONE = jobs.select().where(jobs.c.id == sa.bindparam("job"))
-_UPDATE = jobs.update().where(jobs.c.id == sa.bindparam("job"))
+_ONE = jobs.select().where(THIS_JOB).with_for_update()
 
 
 @dataclass
@@ -34,9 +33,7 @@ class Change:
 
     def job(self, job_id: int) -> Job:
         """Locked until the commit."""
-        if (
-            row := self.connection.execute(_ONE.with_for_update(), {"job": job_id}).first()
-        ) is None:
+        if (row := self.connection.execute(_ONE, {"job": job_id}).first()) is None:
             raise no_such_job(job_id)
         return row
 
@@ -45,7 +42,7 @@ class Change:
         return self.connection.execute(jobs.insert().returning(jobs), values).one()
 
     def update(self, job_id: int, **values: Any) -> None:
-        self.connection.execute(_UPDATE, {"job": job_id, **values})
+        self.connection.execute(UPDATE_JOB, {"job": job_id, **values})
         self.topics |= {str(job_id), STATUSES} if "status" in values else {str(job_id)}
 
     def say(self, job_id: int, *lines: str) -> None:

@@ -77,6 +77,7 @@ def _query(
     if others:
         merged = sa.union_all(*map(sa.select, (rows, *others)))
         rows = merged.order_by(sa.text("id DESC")).limit(count).subquery()
+    # An aggregate takes a subquery's rows in their order, so long as nothing is joined to them.
     as_list, as_object = (getattr(sa.func, name) for name in _JSON[dialect])
     pairs = (part for column in rows.c for part in (sa.text(f"'{column.name}'"), column))
     text = sa.cast(as_list(as_object(*pairs)), sa.Text)

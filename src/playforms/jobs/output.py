@@ -13,13 +13,15 @@ import sqlalchemy as sa
 
 from playforms.db.database import Database
 from playforms.db.tables import now
-from playforms.jobs.tables import job_output, jobs
+from playforms.jobs.tables import THIS_JOB, UPDATE_JOB, job_output, jobs
 
 CHUNK_CHARACTERS = 2**16
 _CHUNKS_AT_ONCE = 16
 
-_SIZES = sa.select(jobs.c.output_chunks, jobs.c.output_lines, jobs.c.output_size).where(
-    jobs.c.id == sa.bindparam("job")
+_SIZES = (
+    sa.select(*jobs.c["output_chunks", "output_lines", "output_size"])
+    .where(THIS_JOB)
+    .with_for_update()
 )
 _OWN = job_output.c.job_id == sa.bindparam("job")
 _CHUNK_OF_LINE = sa.select(sa.func.max(job_output.c.line)).where(
@@ -82,11 +84,11 @@ class Writer:
 
 
 def append(connection: sa.Connection, job_id: int, text: str) -> None:
-    sizes = connection.execute(_SIZES.with_for_update(), {"job": job_id}).one()
+    sizes = connection.execute(_SIZES, {"job": job_id}).one()
     writer = Writer(job_id, *(size or 0 for size in sizes))
     if rows := list(writer.rows(text, now())):
         connection.execute(job_output.insert(), rows)
-        connection.execute(jobs.update().where(jobs.c.id == job_id), writer.sizes)
+        connection.execute(UPDATE_JOB, writer.sizes | {"job": job_id})
 
 
 def read(connection: sa.Connection, job_id: int, first: int, stop: int) -> Lines:

@@ -18,17 +18,18 @@ from playforms.jobs.ledger import Job, no_such_job
 from playforms.jobs.listing import JobFilter
 from playforms.jobs.nodes import Nodes
 from playforms.jobs.output import Lines
-from playforms.jobs.tables import job_results, jobs
+from playforms.jobs.tables import THIS_JOB, job_results, jobs
 
 _AS_STORED = (
     "id", "form", "target", "status", "user", "user_type", "job_type", "step", "parent_id",
     "awx_id", "abort_requested", "job_log", "runner", "commit", "steps", "decisions",
 )  # fmt: skip
 _PROGRESS = ("id", "owner", "approvers", "status", "output_lines", "abort_requested", "steps")
-_THIS_JOB = jobs.c.id == sa.bindparam("job")
-_WHOLE = sa.select(*(c for c in jobs.c if not c.info.get("encrypted"))).where(_THIS_JOB)
-_BRIEF = sa.select(*jobs.c[_PROGRESS]).where(_THIS_JOB)
+_WHOLE = sa.select(*(c for c in jobs.c if not c.info.get("encrypted"))).where(THIS_JOB)
+_BRIEF = sa.select(*jobs.c[_PROGRESS]).where(THIS_JOB)
 _STEPS = sa.select(jobs.c.id).where(jobs.c.parent_id == sa.bindparam("job")).order_by(jobs.c.id)
+_COUNT = sa.select(sa.func.count()).select_from(jobs)
+_COUNT_OWN = _COUNT.where(jobs.c.owner == sa.bindparam("owner"))
 _RESULTS_AT_ONCE = 1000
 _RESULTS = (
     sa.select(*(column for column in job_results.c if column.name != "job_id"))
@@ -124,10 +125,8 @@ class Records:
         owner = "" if rights.sees_all(user) else user.owner
         count, until = self._counts.get(owner, (0, 0.0))
         if count < _COUNTED_EACH_TIME or until < time.monotonic():
-            query = sa.select(sa.func.count()).select_from(jobs)
-            count = connection.execute(
-                query.filter_by(owner=owner) if owner else query
-            ).scalar_one()
+            query = _COUNT_OWN if owner else _COUNT
+            count = connection.execute(query, {"owner": owner}).scalar_one()
             self._counts[owner] = (count, time.monotonic() + _COUNT_SECONDS)
         return count
 

@@ -72,6 +72,10 @@ jobs = sa.Table(
     sqlite_autoincrement=True,
 )
 
+# For statements that run often, and so are built once.
+THIS_JOB = jobs.c.id == sa.bindparam("job")
+UPDATE_JOB = jobs.update().where(THIS_JOB)
+
 job_output = sa.Table(
     "job_output",
     metadata,

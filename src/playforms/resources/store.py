@@ -1,6 +1,7 @@
 """One table per kind, derived from its declaration. Secrets are encrypted on the way in."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -55,6 +56,20 @@ _ENCRYPTED = {
 }
 
 
+@cache
+def _query(kind: type[Record], by: str = "") -> sa.Select[Any]:
+    """All rows, or those whose column `by` is `wanted`. Building one costs more than running it."""
+    table = TABLES[kind]
+    query = table.select().order_by(table.c.id)
+    if not by:
+        return query
+    column: Any = table.c[by]
+    is_numbered = by != "id" and not isinstance(column.type, sa.Text)
+    return query.where(
+        (sa.cast(column, sa.Text) if is_numbered else column) == sa.bindparam("wanted")
+    )
+
+
 class Store:
     """Reads always go to the database, so that they show what is really stored."""
 
@@ -69,8 +84,12 @@ class Store:
 
     def find(self, kind: type[R], name: str | int) -> Stored[R] | None:
         """By name, or by id when given a number."""
+        if not (0 < name < 2**63 if isinstance(name, int) else "\0" not in name):
+            return None
+        query = _query(kind, "id" if isinstance(name, int) else kind.kind.key)
         with self.database.read() as connection:
-            return self.load_one(connection, kind, name)
+            found = self._by_name(kind, connection.execute(query, {"wanted": name}))
+        return next(iter(found.values()), None)
 
     def get(self, kind: type[R], name: str | int = "") -> Stored[R]:
         """As `find`, but it must exist. A kind with a single row needs no name."""
@@ -84,26 +103,9 @@ class Store:
         return stored.record if stored else None
 
     def load(self, connection: sa.Connection, kind: type[R], *where: Any) -> dict[str, Stored[R]]:
-        table = TABLES[kind]
-        rows = connection.execute(table.select().where(*where).order_by(table.c.id))
-        columns = list(rows.keys())
-        found = [self._decode(kind, dict(zip(columns, row, strict=True))) for row in rows]
-        if not kind.kind.key:
-            return {"": found[0] if found else Stored(kind, None, defaults(kind))}
-        return {name_of(kind, stored.values): stored for stored in found}
-
-    def load_one(
-        self, connection: sa.Connection, kind: type[R], name: str | int
-    ) -> Stored[R] | None:
-        columns = TABLES[kind].c
-        where: list[Any] = []
-        if isinstance(name, int):
-            where = [columns.id == name] if 0 < name < 2**63 else [sa.false()]
-        elif kind.kind.key:
-            key: Any = columns[kind.kind.key]
-            key = key if isinstance(key.type, sa.Text) else sa.cast(key, sa.Text)
-            where = [key == name] if "\0" not in name else [sa.false()]
-        return next(iter(self.load(connection, kind, *where).values()), None)
+        return self._by_name(
+            kind, connection.execute(_query(kind).where(*where) if where else _query(kind))
+        )
 
     def write(
         self, connection: sa.Connection, changes: list[Change], hashes: Mapping[str, str]
@@ -123,6 +125,13 @@ class Store:
         table = TABLES[kind]
         with self.database.write(announce=True) as connection:
             connection.execute(table.update().where(table.c.id == row_id).values(state))
+
+    def _by_name(self, kind: type[R], rows: sa.Result[Any]) -> dict[str, Stored[R]]:
+        columns = list(rows.keys())
+        found = [self._decode(kind, dict(zip(columns, row, strict=True))) for row in rows.all()]
+        if not kind.kind.key:
+            return {"": found[0] if found else Stored(kind, None, defaults(kind))}
+        return {name_of(kind, stored.values): stored for stored in found}
 
     def _decode(self, kind: type[R], row: Values) -> Stored[R]:
         for name in _ENCRYPTED[kind]:

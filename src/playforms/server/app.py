@@ -9,6 +9,7 @@ from types import ModuleType
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from playforms import __version__
@@ -17,6 +18,7 @@ from playforms.api.routers import API
 from playforms.db.database import DatabaseFault
 from playforms.errors import Invalid, PlayformsError, Unavailable, causes
 from playforms.instance import Instance
+from playforms.server.dispatch import Dispatch
 from playforms.server.gate import Gate
 from playforms.server.refusals import Refusals
 from playforms.web import pages
@@ -36,6 +38,7 @@ def create_api(instance: Instance | None) -> FastAPI:
     app.state.instance, app.state.refusals = instance, Refusals()
     for router in (*_routers(routes), *_routers(pages)):
         app.router.routes += router.routes
+    app.router.middleware_stack = Dispatch(each for each in app.routes if isinstance(each, Route))
     app.openapi = partial(document.complete, app)  # type: ignore[method-assign]
     for failure in (PlayformsError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(failure, _answer)

@@ -3,13 +3,16 @@
 import gc
 import logging
 import os
+import resource
 import signal
 import socket
 import sys
 import threading
+from contextlib import suppress
 from typing import NoReturn
 
 import uvicorn
+from anyio.to_thread import current_default_thread_limiter
 
 from playforms import __version__
 from playforms.db import keys
@@ -23,6 +26,9 @@ from playforms.server.transport import Transport
 from playforms.settings import Settings
 
 log = logging.getLogger(__name__)
+# Each holds a thread, so there must be more than can be waiting for an outside system that hangs.
+_REQUESTS_AT_ONCE = 1000
+_OPEN_FILES = 2**16
 
 
 def run(role: str, runners: list[str]) -> NoReturn:
@@ -84,6 +90,7 @@ def run(role: str, runners: list[str]) -> NoReturn:
 
 def _boot(settings: Settings, role: str) -> Instance:
     foreign_variables.check(settings)
+    _allow_open_files()
     settings.data_dir.mkdir(parents=True, exist_ok=True)
     database = Database(settings)
     database.wait_until_up()
@@ -93,6 +100,13 @@ def _boot(settings: Settings, role: str) -> Instance:
         instance.auth.accounts.ensure_admin()
         instance.seeder.boot()
     return instance
+
+
+def _allow_open_files() -> None:
+    """Each browser takes some, and a process usually starts with room for 1,024."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(OSError, ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
 
 
 def _listen(settings: Settings) -> socket.socket:
@@ -126,8 +140,14 @@ def _start_background(
         threading.Thread(target=task.run, args=[stopping], name=task.name, daemon=True).start()
 
 
+class _Server(uvicorn.Server):
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        current_default_thread_limiter().total_tokens = _REQUESTS_AT_ONCE
+        await super().startup(sockets)
+
+
 def _server(instance: Instance, transport: Transport) -> uvicorn.Server:
-    return uvicorn.Server(
+    return _Server(
         uvicorn.Config(
             transport.wrap(create_app(instance)),
             lifespan="off",

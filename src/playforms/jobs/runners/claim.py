@@ -12,9 +12,11 @@ from playforms.db.database import DatabaseFault
 from playforms.jobs.ledger import Job, Ledger, patiently
 from playforms.jobs.output import storable
 from playforms.jobs.signals import ABORTS
-from playforms.jobs.tables import job_results, jobs
+from playforms.jobs.tables import THIS_JOB, job_results, jobs
 
 _ASK_EVERY_SECONDS = 1
+_STANDING = sa.select(*jobs.c["claim", "aborted_by", "read_output", "read_events"]).where(THIS_JOB)
+_LOCKED = _STANDING.with_for_update()
 
 
 class Lost(Exception):
@@ -47,10 +49,7 @@ class Claim:
         if not self._aborted_by and self._ask_at < time.monotonic():
             self._ask_at = time.monotonic() + _ASK_EVERY_SECONDS
             with suppress(DatabaseFault), self._ledger.database.read() as connection:
-                query = sa.select(jobs.c.aborted_by, jobs.c.claim).filter_by(id=self.id)
-                if (row := connection.execute(query).first()) is None or row.claim != self.token:
-                    raise Lost
-                self._aborted_by = row.aborted_by
+                self._aborted_by = self._still_ours(connection, _STANDING).aborted_by
         return self._aborted_by
 
     def store(
@@ -65,15 +64,10 @@ class Claim:
         """Output moves with the marks of how far it was read, so none is lost or doubled."""
         before = (self.read_output, self.read_events)
         after = (read_output or before[0], read_events or before[1])
-        marks = sa.select(jobs.c.claim, jobs.c.read_output, jobs.c.read_events).filter_by(
-            id=self.id
-        )
 
         def write() -> None:
             with self._ledger.change(one_job_only=True) as change:
-                row = change.connection.execute(marks.with_for_update()).first()
-                if row is None or row.claim != self.token:
-                    raise Lost
+                row = self._still_ours(change.connection, _LOCKED)
                 if (row.read_output or 0, row.read_events or 0) != before:
                     return
                 change.update(self.id, read_output=after[0], read_events=after[1], **columns)
@@ -85,6 +79,12 @@ class Claim:
 
         patiently(write)
         self.read_output, self.read_events = after
+
+    def _still_ours(self, connection: sa.Connection, query: sa.Select[Any]) -> Job:
+        row = connection.execute(query, {"job": self.id}).first()
+        if row is None or row.claim != self.token:
+            raise Lost
+        return row
 
 
 def _storable(result: dict[str, Any]) -> dict[str, Any]:

@@ -176,9 +176,11 @@ def _remove(folder: str) -> None:
         os.rmdir(parent)  # noqa: PTH106
 
 
-def main(bell: int) -> None:
+def main(passed_bell: int) -> None:
     orders = json.load(sys.stdin)
-    os.set_inheritable(bell, False)
+    # A busy server passes a number too high for `select`. The playbook inherits neither.
+    bell = os.dup(passed_bell)
+    os.close(passed_bell)
     (output, output_end), (events, events_end), (ended, ended_end) = (os.pipe() for _ in "123")
     os.set_blocking(ended_end, False)
     signal.signal(signal.SIGCHLD, lambda *_: None)

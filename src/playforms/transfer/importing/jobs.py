@@ -18,7 +18,7 @@ from playforms.forms.submission import Submission
 from playforms.jobs import approvals
 from playforms.jobs.output import Writer, storable
 from playforms.jobs.runners import supervisor
-from playforms.jobs.tables import ENDED, job_output, jobs, schedules, stored_jobs
+from playforms.jobs.tables import ENDED, UPDATE_JOB, job_output, jobs, schedules, stored_jobs
 from playforms.transfer import rows
 from playforms.transfer.importing.report import Report
 from playforms.transfer.importing.source import Row, Source
@@ -38,7 +38,6 @@ _COPIED = (
     "parent_id",
     "awx_id",
 )
-_COUNTED = sa.update(jobs).where(jobs.c.id == sa.bindparam("job"))
 
 
 class JobCopier:
@@ -61,7 +60,7 @@ class JobCopier:
             writers = {job_id: Writer(job_id) for job_id in secrets}
             for chunks in rows.batches(self._output(writers, secrets), rows.weight):
                 connection.execute(job_output.insert(), chunks)
-            connection.execute(_COUNTED, [w.sizes | {"job": job} for job, w in writers.items()])
+            connection.execute(UPDATE_JOB, [w.sizes | {"job": job} for job, w in writers.items()])
             last, counts["jobs"] = batch[-1]["id"], counts["jobs"] + len(batch)
             progress("jobs", counts["jobs"], total)
         for table, convert in ((schedules, self._schedule), (stored_jobs, self._stored)):
