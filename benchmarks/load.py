@@ -5,6 +5,7 @@ Arguments: the database (SQLite or PostgreSQL) and the minutes. Exits 1 on any e
 
 import json
 import random
+import re
 import sys
 import threading
 import time
@@ -18,7 +19,7 @@ from benchmarks.measure import fresh_server
 from tests.harness.server import Server, serve_examples
 from tests.harness.tools import ROOT
 
-PEOPLE, ACCOUNTS, WATCHERS, JOBS = 200, 20, 50, 20
+PEOPLE, WATCHERS, JOBS = 200, 50, 20
 THINK_SECONDS = (2, 8)
 
 
@@ -45,7 +46,7 @@ class Load:
         return content
 
     def person(self, token: str) -> None:
-        step, screen = "/form/step?form=New+server", {}
+        step, screen, shown = "/form/step?form=New+server", {}, {}
         while self.pause(*THINK_SECONDS):
             if screen and random.random() < 0.3:
                 self.call(
@@ -56,9 +57,11 @@ class Load:
                 "datacenter": random.choice(["bru", "lys"]),
                 "role": random.choice(["web", "db"]),
             }
-            screen = json.loads(
-                self.call("form changes", token, step, {"screen": screen, "answers": answers})
-            )["screen"]
+            # A browser names the fields that it shows, and is sent those that differ.
+            body = {"screen": screen, "answers": answers, "known": list(shown.values())}
+            reply = json.loads(self.call("form changes", token, step, body))
+            screen = reply["screen"]
+            shown |= dict(re.findall(r'data-field="(.+?)" data-fingerprint="(.+?)"', reply["html"]))
 
     def watcher(self, token: str) -> None:
         while self.pause(1, 2):
@@ -108,11 +111,11 @@ def run(database: str = "SQLite", minutes: str = "10") -> bool:
         )
         serve_examples(server, FORMS_FOLDER_PATH="", ANSIBLE_PATH="")
         admin = server.api.headers["authorization"]
-        tokens = [server.add_user(f"person{n}").headers["authorization"] for n in range(ACCOUNTS)]
+        tokens = [server.add_user(f"person{n}").headers["authorization"] for n in range(PEOPLE)]
         load = Load(server, float(minutes))
         threads = [load.start(load.launcher, admin, place) for place in range(JOBS)]
         threads += [load.start(load.watcher, admin) for _ in range(WATCHERS)]
-        threads += [load.start(load.person, tokens[n % ACCOUNTS]) for n in range(PEOPLE)]
+        threads += [load.start(load.person, token) for token in tokens]
         memory = []
         while load.pause(60, 60) or not memory:
             memory.append(f"{psutil.Process(server.process.pid).memory_info().rss / 2**20:.0f}")

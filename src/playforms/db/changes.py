@@ -18,7 +18,8 @@ _CHANNEL = "playforms_changes"
 # Also the longest that an edit made behind our back (a file, raw SQL) goes unseen.
 _FRESH_SECONDS = 0.5
 # The longest that another process's write to SQLite goes unseen.
-_ASK_EVERY_SECONDS = 0.01
+_ASK_EVERY_SECONDS = 0.05
+_REVISION = "SELECT value FROM playforms_facts WHERE name = 'revision'"
 
 
 class Changes(ABC):
@@ -55,24 +56,23 @@ class SqliteChanges(Changes):
         super().__init__()
         self._connection = sqlite3.connect(file, check_same_thread=False, timeout=0)
         self._lock = threading.Lock()
-        self._asked: tuple[float, Hashable] = (0, None)
+        self._asked_at = 0.0
+        self._latest: Hashable = None
 
     def announce(self, connection: sa.Connection) -> None:
         set_fact(connection, "revision", (get_fact(connection, "revision") or 0) + 1)
 
     def _revision(self) -> Hashable:
-        # A request asks for several stamps, and each query gives up the GIL.
-        if (moment := time.monotonic()) - self._asked[0] > _ASK_EVERY_SECONDS:
-            self._asked = (moment, self._read_revision())
-        return self._asked[1]
-
-    def _read_revision(self) -> Hashable:
-        query = "SELECT value FROM playforms_facts WHERE name = 'revision'"
-        with self._lock:
+        # A request takes several stamps. Each query gives up the GIL, so none waits for another's.
+        moment = time.monotonic()
+        if moment - self._asked_at > _ASK_EVERY_SECONDS and self._lock.acquire(blocking=False):
             try:
-                return tuple(self._connection.execute(query))
+                self._asked_at, self._latest = moment, tuple(self._connection.execute(_REVISION))
             except sqlite3.Error:
-                return object()
+                self._latest = object()
+            finally:
+                self._lock.release()
+        return self._latest
 
     def close(self) -> None:
         with self._lock:

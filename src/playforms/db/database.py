@@ -37,15 +37,17 @@ class Database:
         self.changes: Changes
         self._turns: dict[str, threading.RLock] = {}
         if self.is_sqlite:
-            self.engine = _sqlite_engine(self.url)
+            self.engine = self._reader = _sqlite_engine(self.url)
             self.changes = SqliteChanges(str(self.url.database))
         else:
             self.engine = _postgres_engine(self.url)
+            # A BEGIN and a ROLLBACK would double the round trips, and give a read nothing.
+            self._reader = self.engine.execution_options(isolation_level="AUTOCOMMIT")
             self.changes = PostgresChanges(self.url)
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
-        with translated(), self.engine.connect() as connection:
+        with translated(), self._reader.connect() as connection:
             yield connection
 
     @contextmanager

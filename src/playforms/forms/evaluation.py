@@ -122,13 +122,13 @@ class Evaluator:
                 generated = f"{sheet.label(field)} {problem.description}"
                 cell.fault, cell.value = RuleError(problem.rule, own or generated), NOTHING
         by_path = field.is_computed or field.has_rows
-        cell.value = replace(cell.value, by_path=by_path, column=field.placeholder_column)
+        cell.value = cell.value._replace(by_path=by_path, column=field.placeholder_column)
         return cell
 
     def _default(self, sheet: Sheet, cell: Cell) -> Value:
         field = cell.field
         if sheet.starts_with(field):
-            return replace(sheet.initial, data=sheet.initial.data[field.name])
+            return sheet.initial._replace(data=sheet.initial.data[field.name])
         is_open = not (sheet.mode or cell.is_readonly or field.has_rows or field.subform)
         if is_open and field.name in self._earlier.prefill:
             return Value(inputs.prefilled(field, self._earlier.prefill[field.name]))
@@ -234,7 +234,7 @@ class Evaluator:
         keeps_shape = field.is_computed or (is_text and start.origin is not Origin.TYPED)
         keeps_shape |= field.type == "yaml" and start.origin is Origin.OUTSIDE
         try:
-            cell.value = start if keeps_shape else replace(start, data=convert(start.data))
+            cell.value = start if keeps_shape else start._replace(data=convert(start.data))
         except Unusable:
             if not cell.is_answered:
                 raise
@@ -254,7 +254,7 @@ class Evaluator:
                 )
         if field.type == "password" and cell.value.data:
             text = as_text(cell.value.data)
-            cell.value = replace(cell.value, data=text, secrets=frozenset([text]))
+            cell.value = cell.value._replace(data=text, secrets=frozenset([text]))
 
     def _upload(self, cell: Cell, answer: Any) -> None:
         name = answer.get("filename") if isinstance(answer, dict) else answer
@@ -307,7 +307,7 @@ class Evaluator:
             inner.remembers, inner.mode = remembers, "add"
             if entry.source_index is not None:
                 inner.initial, inner.mode = (
-                    replace(start, data=originals[entry.source_index]),
+                    start._replace(data=originals[entry.source_index]),
                     "edit",
                 )
                 inner.readonly |= frozenset(field.readonly_columns)

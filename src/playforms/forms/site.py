@@ -25,9 +25,12 @@ class Site:
     warnings: list[Problem]
     # What a front door has made of this site, to serve it again.
     rendered: dict[Any, Any] = field(default_factory=dict)
+    _visible: dict[tuple[str, ...], list[Form]] = field(default_factory=dict)
 
     def visible_to(self, user: Identity) -> list[Form]:
-        return [form for form in self.forms.values() if user.has_any(form.roles)]
+        if user.roles not in self._visible:
+            self._visible[user.roles] = [f for f in self.forms.values() if user.has_any(f.roles)]
+        return self._visible[user.roles]
 
     def open(self, name: str, user: Identity) -> Form:
         if (form := self.forms.get(name)) is None:

@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from playforms.forms.definition import Category, Form
 
@@ -48,7 +49,12 @@ def search(forms: Iterable[Form], query: str) -> list[Form]:
 
 
 def _paths(form: Form) -> set[str]:
-    chains = [category.split("/") for category in form.categories]
+    return _with_parents(*form.categories)
+
+
+@lru_cache(maxsize=1024)
+def _with_parents(*categories: str) -> set[str]:
+    chains = [category.split("/") for category in categories]
     return {"/".join(chain[: depth + 1]) for chain in chains for depth in range(len(chain))}
 
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -148,7 +147,7 @@ class Template:
             is_authors_text = value.origin is Origin.AUTHOR and isinstance(value.data, str)
             if is_authors_text and filled.names[index] in escaped and not value.secrets:
                 text = json.dumps(value.data, ensure_ascii=False)[1:-1]
-                filled.values[index] = replace(value, data=text)
+                filled.values[index] = value._replace(data=text)
         text = "".join(piece.text for piece in filled.pieces())
         secrets = frozenset([text] if filled.secrets else [])
         if filled.origin is Origin.AUTHOR:

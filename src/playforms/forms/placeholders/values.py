@@ -4,7 +4,6 @@ import json
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum, IntEnum
 from html import escape
@@ -66,8 +65,7 @@ class Piece(NamedTuple):
         return f"$({self.name})" if self.name else "A computed value"
 
 
-@dataclass(frozen=True, slots=True)
-class Value:
+class Value(NamedTuple):
     """JSON data or `UNDEFINED`. It is never changed in place."""
 
     data: Any

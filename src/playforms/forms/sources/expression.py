@@ -3,7 +3,6 @@
 import random
 import re
 import time
-from dataclasses import replace
 from typing import Any
 
 from playforms.errors import PlayformsError
@@ -82,11 +81,11 @@ class Run:
         if origin is Origin.AUTHOR or not isinstance(data, str):
             return value
         if data in program.literals:
-            value = replace(value, origin=Origin.OUTSIDE)
+            value = value._replace(origin=Origin.OUTSIDE)
         elif origin is Origin.TYPED and (pieces := traced(data, program, self._filled, origin)):
             origin = max(Origin.OUTSIDE, *(piece.origin for piece in pieces))
-            value = replace(value, origin=origin, pieces=pieces)
-        return replace(value, markup=self._markup(data)) if "<" in data else value
+            value = value._replace(origin=origin, pieces=pieces)
+        return value._replace(markup=self._markup(data)) if "<" in data else value
 
     def _origin(self) -> Origin:
         return max([self._filled.origin, *(result.origin for result in self._results)])
@@ -97,8 +96,7 @@ class Run:
         values = [
             each
             if each.origin is Origin.AUTHOR
-            else replace(
-                each,
+            else each._replace(
                 data=markup_of(each) if isinstance(each.data, str) else conceal(each.data),
                 pieces=(),
             )
@@ -239,7 +237,7 @@ class Run:
             heard = self._heard.pop(0) if self._heard else ExpressionError("another path")
             if isinstance(heard, PlayformsError):
                 raise heard
-            return replace(heard, data=conceal(heard.data))
+            return heard._replace(data=conceal(heard.data))
         try:
             if call.name.startswith("fnc."):
                 given = [argument.data for argument in call.arguments.values()]

@@ -134,7 +134,12 @@ def _start(command: list[str], folder: str, output: int, events: int) -> int:
 def _give_way() -> None:
     """Pages stay quick while playbooks fill the processors."""
     os.nice(_NICENESS)
-    # Linux may share time out by session first.
+    if sys.platform != "linux":
+        return
+    # Ansible wakes a thousand times a second, and would push the server aside each time.
+    with suppress(OSError):
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    # Time may be shared out by session first.
     with suppress(OSError):
         os.write(os.open("/proc/self/autogroup", os.O_WRONLY), b"%d" % _NICENESS)
 

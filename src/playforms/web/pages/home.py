@@ -1,9 +1,14 @@
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from fastapi import Response
+from markupsafe import Markup
 
 from playforms.api.access import Call, SignedIn
 from playforms.api.routers import page_router
+from playforms.forms.definition import Form
+from playforms.forms.site import Site
 from playforms.jobs.listing import JobFilter
 from playforms.web import images, tiles
 from playforms.web.render import page
@@ -19,6 +24,7 @@ def home(call: SignedIn, category: str = "", q: str = "") -> Response:
     mine = site.visible_to(call.user)
     forms = tiles.search(mine, query) if query else tiles.in_category(mine, category)
     values: dict[str, Any] = {"forms": forms, "query": query, "category": category}
+    values["drawn_once"] = partial(_drawn_once, site)
     if "hx-request" in call.request.headers:
         return page(call, "home/tiles.html", **values)
     who = JobFilter(user=call.user.username, user_type=call.user.principal.type, steps=False)
@@ -45,6 +51,12 @@ def approvals(call: SignedIn) -> Response:
 @router.get("/home/image")
 def tile_image(call: SignedIn, form: str) -> Response:
     return images.respond(call.instance.forms.site().open(form, call.user).image)
+
+
+def _drawn_once(site: Site, draw: Callable[..., Markup], forms: list[Form], base: str) -> Markup:
+    drawn: dict[str, str] = site.rendered.setdefault("tiles", {})
+    drawn |= {form.name: str(draw(form, base)) for form in forms if form.name not in drawn}
+    return Markup("".join([drawn[form.name] for form in forms]))
 
 
 def _waiting(call: Call) -> dict[str, Any]:
