@@ -2,8 +2,10 @@
 
 import sys
 
-from benchmarks import forms, jobs, seed, transfer, workload
+from benchmarks import admin, forms, jobs, seed, transfer, workload
 from benchmarks.measure import print_table
 
-every = [each for module in (workload, forms, jobs, seed, transfer) for each in module.MEASURES]
+every = [
+    each for module in (workload, forms, jobs, seed, transfer, admin) for each in module.MEASURES
+]
 print_table(*(each for each in every if each.__name__ in sys.argv or not sys.argv[1:]))

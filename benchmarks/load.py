@@ -1,6 +1,7 @@
 """200 people with forms open and 50 watching output, while 20 playbooks run.
 
-Arguments: the database (SQLite or PostgreSQL) and the minutes. Exits 1 on any error.
+Ten minutes on each database; or name one (SQLite or PostgreSQL), and then the minutes.
+Exits 1 on any error.
 """
 
 import json
@@ -15,7 +16,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from benchmarks.measure import fresh_server
+from benchmarks.measure import DATABASES, fresh_server
 from tests.harness.server import Server, serve_examples
 from tests.harness.tools import ROOT
 
@@ -97,7 +98,7 @@ class Load:
         return thread
 
 
-def run(database: str = "SQLite", minutes: str = "10") -> bool:
+def run(database: str, minutes: str = "10") -> bool:
     with fresh_server(database, AUTH_RATE_LIMIT="0") as server:
         for form in (ROOT / "examples/forms").iterdir():
             server.write(f"forms/{form.name}", form.read_text())
@@ -125,6 +126,7 @@ def run(database: str = "SQLite", minutes: str = "10") -> bool:
             server.api.post(f"job/{job_id}/abort")
             server.finish(job_id)
         logged = [line for line in server.stderr.splitlines() if " INFO " not in line]
+    print(database)
     for kind, times in load.times.items():
         p50, p99 = (sorted(times)[int(len(times) * share)] * 1000 for share in (0.5, 0.99))
         print(f"{len(times):,} {kind}: median {p50:.0f} ms, p99 {p99:.0f} ms")
@@ -139,4 +141,5 @@ def run(database: str = "SQLite", minutes: str = "10") -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(not run(*sys.argv[1:]))
+    runs = [sys.argv[1:]] if sys.argv[1:] else [[database] for database in DATABASES]
+    sys.exit(sum(not run(*arguments) for arguments in runs))

@@ -1,4 +1,4 @@
-"""Who is calling. Every route and page depends on exactly one `Rule`."""
+"""Who is calling. Every route and page that reads anything depends on exactly one `Rule`."""
 
 import hmac
 import re

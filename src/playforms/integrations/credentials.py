@@ -76,7 +76,7 @@ class Credentials:
             raise Forbidden("The credential __self__ is not available; use `playforms backup`")
         if _inline(reference) or self._store.find(Credential, reference):
             return reference
-        names = [stored.values["name"] for stored in self._store.all(Credential)]
+        names = self._store.names(Credential)
         for choice in filter(None, map(str.strip, reference.split(",", 1))):
             if choice in names:
                 return choice

@@ -11,11 +11,6 @@ from playforms.jobs import approvals, rights
 from playforms.jobs.tables import jobs
 
 _PLAIN = ("id", "form", "target", "status", "user", "user_type", "job_type", "parent_id")
-# The database writes the JSON: handing rows to Python is most of a list's cost.
-_JSON = {
-    "sqlite": ("json_group_array", "json_object"),
-    "postgresql": ("json_agg", "json_build_object"),
-}
 _TIME = {
     "sqlite": "replace(substr(\"{}\", 1, 23), ' ', 'T') || 'Z'",
     "postgresql": """to_char("{}", 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')""",
@@ -77,8 +72,16 @@ def _query(
     if others:
         merged = sa.union_all(*map(sa.select, (rows, *others)))
         rows = merged.order_by(sa.text("id DESC")).limit(count).subquery()
-    # An aggregate takes a subquery's rows in their order, so long as nothing is joined to them.
-    as_list, as_object = (getattr(sa.func, name) for name in _JSON[dialect])
+
+    return sa.select(sa.func.count(), sa.cast(_as_json(dialect, rows), sa.Text)).select_from(rows)
+
+
+def _as_json(dialect: str, rows: sa.Subquery) -> sa.ColumnElement[Any]:
+    """The database writes it: handing rows to Python is most of a list's cost.
+
+    An aggregate takes a subquery's rows in their order, so long as nothing is joined to them.
+    """
+    if dialect == "postgresql":
+        return sa.func.json_agg(rows.table_valued())
     pairs = (part for column in rows.c for part in (sa.text(f"'{column.name}'"), column))
-    text = sa.cast(as_list(as_object(*pairs)), sa.Text)
-    return sa.select(sa.func.count(), text).select_from(rows)
+    return sa.func.json_group_array(sa.func.json_object(*pairs))

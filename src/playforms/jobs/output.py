@@ -16,7 +16,8 @@ from playforms.db.tables import now
 from playforms.jobs.tables import THIS_JOB, UPDATE_JOB, job_output, jobs
 
 CHUNK_CHARACTERS = 2**16
-_CHUNKS_AT_ONCE = 16
+_READ_CHARACTERS = 2**20
+_MOST_CHUNKS_AT_ONCE = 128
 
 _SIZES = (
     sa.select(*jobs.c["output_chunks", "output_lines", "output_size"])
@@ -32,7 +33,7 @@ _RANGE = (
     .where(_OWN, job_output.c.line >= _CHUNK_OF_LINE.correlate(None).scalar_subquery())
     .where(job_output.c.line < sa.bindparam("stop"))
     .order_by(job_output.c.line)
-    .limit(_CHUNKS_AT_ONCE)
+    .limit(sa.bindparam("at_once"))
 )
 
 
@@ -93,20 +94,33 @@ def append(connection: sa.Connection, job_id: int, text: str) -> None:
 
 def read(connection: sa.Connection, job_id: int, first: int, stop: int) -> Lines:
     """From line `first` up to line `stop`, or as far as about a megabyte goes."""
-    rows = connection.execute(_RANGE, {"job": job_id, "first": first, "stop": stop}).all()
     texts: list[str] = []
-    reached = first
-    for line, text in rows:
+    reached, size = first, 0
+    for line, text in _stored(connection, job_id, first, stop):
         end = line + count_lines(text)
         if end <= reached:
             continue
         if end > stop:
             text, end = text[: len(text) - len(text.split("\n", stop - line)[-1])], stop
         texts.append(text.split("\n", first - line)[-1] if line < first else text)
-        reached = end
-        if not text.endswith("\n"):
+        reached, size = end, size + len(text)
+        if not text.endswith("\n") or size >= _READ_CHARACTERS:
             break
     return Lines(first, reached, "".join(texts))
+
+
+def _stored(
+    connection: sa.Connection, job_id: int, first: int, stop: int
+) -> Iterator[sa.Row[int, str]]:
+    """About a megabyte of chunks: a few full ones, or the many of a job that printed slowly."""
+    room, usual_size = _READ_CHARACTERS, CHUNK_CHARACTERS
+    while first < stop and (at_once := min(room // usual_size, _MOST_CHUNKS_AT_ONCE)) > 0:
+        wanted = {"job": job_id, "first": first, "stop": stop, "at_once": at_once}
+        yield from (rows := connection.execute(_RANGE, wanted).all())
+        if len(rows) < at_once:
+            return
+        size, (line, text) = sum(len(row.output) for row in rows), rows[-1]
+        first, room, usual_size = line + count_lines(text), room - size, size // at_once + 1
 
 
 def read_all(database: Database, job_id: int, first: int, stop: int) -> Iterable[Lines]:

@@ -97,6 +97,12 @@ class Store:
             raise not_found(kind, name)
         return stored
 
+    def names(self, kind: type[Record]) -> list[str]:
+        """Oldest first. Nothing is decrypted."""
+        query = _query(kind).with_only_columns(TABLES[kind].c[kind.kind.key])
+        with self.database.read() as connection:
+            return list(map(str, connection.scalars(query).all()))
+
     def record_in(self, section: str, name: str) -> Record | None:
         """A `Finder` over what is stored."""
         stored = self.find(BY_SECTION[section], name)

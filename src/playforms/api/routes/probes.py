@@ -10,13 +10,14 @@ from playforms.status.checks import system
 router = api_router(tags=["Status"])
 
 
+# These two answer with a constant, so they need no access rule.
 @router.get("/version")
-async def version(_: Anyone) -> Json:
+async def version() -> Json:
     return Json(__version__)
 
 
 @router.get("/live")
-async def live(_: Anyone) -> Json:
+async def live() -> Json:
     return Json({"status": "live"})
 
 

@@ -132,8 +132,7 @@ def _shown(field: Attribute, value: Any) -> Any:
 def _choices(store: Store, field: Attribute, value: Any) -> tuple[str, ...]:
     if not (refers := field.mark(Refers)):
         return field.choices
-    kind = BY_SECTION[refers.section]
-    names = {each.values[kind.kind.key] for each in store.all(kind)}
+    names = set(store.names(BY_SECTION[refers.section]))
     names |= set(value) if field.type is list else {"", value}
     return tuple(sorted(names, key=str.casefold))
 
