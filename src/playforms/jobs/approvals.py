@@ -15,6 +15,8 @@ from playforms.jobs.tables import jobs
 
 # Stands among the roles; no role can have this name.
 _LAUNCHER_TOO = "\t"
+# Run it with the user's `owner` as `viewer`.
+IS_OWN = jobs.c.owner == sa.bindparam("viewer")
 
 
 def filled(approval: Approval | None, masked_extravars: dict[str, Any]) -> dict[str, Any] | None:
@@ -49,14 +51,14 @@ def may_approve(user: Identity, listed: str | None, owner: str) -> bool:
     return is_free and has_role(user, listed)
 
 
-def waiting_for(owner: str, roles: tuple[str, ...], *, may_approve: bool) -> sa.ColumnElement[bool]:
+def waiting_for(roles: tuple[str, ...], *, may_approve: bool) -> sa.ColumnElement[bool]:
     """As `has_role`, or as `may_approve`."""
     # A range, so that ordering by status holds PostgreSQL to the index of statuses.
     condition: sa.ColumnElement[bool] = jobs.c.status.between("approve", "approve")
     if ADMIN in roles:
         return condition
     condition &= sa.or_(*(_lists(role) for role in roles))
-    is_free = (jobs.c.owner != owner) | _lists(_LAUNCHER_TOO)
+    is_free = ~IS_OWN | _lists(_LAUNCHER_TOO)
     return condition & is_free if may_approve else condition
 
 

@@ -11,6 +11,7 @@ from playforms.jobs import approvals, rights
 from playforms.jobs.tables import jobs
 
 _PLAIN = ("id", "form", "target", "status", "user", "user_type", "job_type", "parent_id")
+_NAMED = ("form", "user", "user_type", "runner")
 _TIME = {
     "sqlite": "replace(substr(\"{}\", 1, 23), ' ', 'T') || 'Z'",
     "postgresql": """to_char("{}", 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')""",
@@ -35,37 +36,41 @@ def newest(
     connection: sa.Connection, user: Identity, count: int, wanted: JobFilter
 ) -> tuple[int, bytes]:
     """How many there are, and their JSON."""
-    viewer = user.owner, user.roles, rights.sees_all(user)
-    found, records = connection.execute(
-        _query(connection.dialect.name, *viewer, count, wanted)
-    ).one()
+    given = {name: value for name in (*_NAMED, "before") if (value := getattr(wanted, name))}
+    viewer = user.roles, rights.sees_all(user)
+    shape = JobFilter(wanted.status, steps=wanted.steps, to_approve=wanted.to_approve)
+    query = _query(connection.dialect.name, *viewer, count, shape, tuple(given))
+    found, records = connection.execute(query, given | {"viewer": user.owner}).one()
     return found, (records or "[]").encode()
 
 
-# Building it takes longer than running it.
+# Building it takes longer than running it, so users with the same roles share it.
 @lru_cache(maxsize=256)
 def _query(
-    dialect: str, owner: str, roles: tuple[str, ...], sees_all: bool, count: int, wanted: JobFilter
+    dialect: str,
+    roles: tuple[str, ...],
+    sees_all: bool,
+    count: int,
+    wanted: JobFilter,
+    given: tuple[str, ...],
 ) -> sa.Select[Any, Any]:
     times = (
         sa.literal_column(_TIME[dialect].format(n), sa.Text).label(n) for n in ("start", "end")
     )
     query = sa.select(*jobs.c[_PLAIN], *times, sa.cast(jobs.c.approval, sa.Text).label("approval"))
-    named = ("form", "user", "user_type", "runner")
-    query = query.filter_by(**{n: text for n in named if (text := getattr(wanted, n))})
-    if wanted.before:
-        query = query.where(jobs.c.id < wanted.before)
+    query = query.filter_by(**{name: sa.bindparam(name) for name in _NAMED if name in given})
+    if "before" in given:
+        query = query.where(jobs.c.id < sa.bindparam("before"))
     if not wanted.steps:
         query = query.where(jobs.c.parent_id.is_(None))
-    waiting = query.where(approvals.waiting_for(owner, roles, may_approve=wanted.to_approve))
+    waiting = query.where(approvals.waiting_for(roles, may_approve=wanted.to_approve))
     waiting = waiting.order_by(jobs.c.status.desc())
     if wanted.to_approve:
         queries = [waiting]
     elif sees_all:
         queries = [query]
     else:
-        is_own = jobs.c.owner == owner
-        queries = [query.where(is_own), waiting.where(~is_own)]
+        queries = [query.where(approvals.IS_OWN), waiting.where(~approvals.IS_OWN)]
     if statuses := set(wanted.status.split(",")[:20]) - {""}:
         queries = [each.where(jobs.c.status == status) for each in queries for status in statuses]
     rows, *others = (each.order_by(jobs.c.id.desc()).limit(count).subquery() for each in queries)

@@ -29,7 +29,7 @@ _WHOLE = sa.select(*(c for c in jobs.c if not c.info.get("encrypted"))).where(TH
 _BRIEF = sa.select(*jobs.c[_PROGRESS]).where(THIS_JOB)
 _STEPS = sa.select(jobs.c.id).where(jobs.c.parent_id == sa.bindparam("job")).order_by(jobs.c.id)
 _COUNT = sa.select(sa.func.count()).select_from(jobs)
-_COUNT_OWN = _COUNT.where(jobs.c.owner == sa.bindparam("owner"))
+_COUNT_OWN = _COUNT.where(approvals.IS_OWN)
 _RESULTS_AT_ONCE = 1000
 _RESULTS = (
     sa.select(*(column for column in job_results.c if column.name != "job_id"))
@@ -64,10 +64,10 @@ class Records:
             return listing.newest(connection, user, count, wanted)
 
     def approvals(self, user: Identity) -> int:
-        waiting = approvals.waiting_for(user.owner, user.roles, may_approve=True)
+        waiting = approvals.waiting_for(user.roles, may_approve=True)
         query = sa.select(sa.func.count()).where(waiting)
         with self._database.read() as connection:
-            return connection.execute(query).scalar_one()
+            return connection.execute(query, {"viewer": user.owner}).scalar_one()
 
     def get(self, user: Identity, job_id: int) -> dict[str, Any]:
         """All but its output."""
@@ -126,7 +126,7 @@ class Records:
         count, until = self._counts.get(owner, (0, 0.0))
         if count < _COUNTED_EACH_TIME or until < time.monotonic():
             query = _COUNT_OWN if owner else _COUNT
-            count = connection.execute(query, {"owner": owner}).scalar_one()
+            count = connection.execute(query, {"viewer": owner}).scalar_one()
             self._counts[owner] = (count, time.monotonic() + _COUNT_SECONDS)
         return count
 
