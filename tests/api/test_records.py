@@ -1,15 +1,6 @@
 from playforms.resources.kinds import KINDS
 from playforms.resources.record import MASK, attributes
-
-LEAST = {
-    "secretstore": {"type": "vault"},
-    "database": {"credential": "base"},
-    "runner": {"type": "rte"},
-    "oauth2": {"provider": "oidc", "client_id": "id"},
-    "repository": {"uri": "/nonexistent"},
-    "notificationchannel": {"type": "slack"},
-    "announcement": {"message": "Hello"},
-}
+from tests.harness.seeds import LEAST_OF_A_RECORD
 
 
 def test_every_kind_has_working_routes_and_masks_its_secrets(any_server):
@@ -20,7 +11,10 @@ def test_every_kind_has_working_routes_and_masks_its_secrets(any_server):
         secrets = [
             a.name for a in attributes(kind).values() if a.is_secret and a.name != "private_key"
         ]
-        body, one = dict.fromkeys(secrets, "s3cret-marker") | LEAST.get(route, {}), route
+        body, one = (
+            dict.fromkeys(secrets, "s3cret-marker") | LEAST_OF_A_RECORD.get(route, {}),
+            route,
+        )
         if key:
             name = 7 if key == "version" else "thing"
             assert server.api.post(route, json={}).status_code == 400

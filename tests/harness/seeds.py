@@ -12,6 +12,16 @@ from tests.harness.tools import free_port, shared
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 )
+# By route: what a new record needs besides its name.
+LEAST_OF_A_RECORD = {
+    "secretstore": {"type": "vault"},
+    "database": {"credential": "base"},
+    "runner": {"type": "rte"},
+    "oauth2": {"provider": "oidc", "client_id": "id"},
+    "repository": {"uri": "/nonexistent"},
+    "notificationchannel": {"type": "slack"},
+    "announcement": {"message": "Hello"},
+}
 
 
 def credentials(*items, **section):

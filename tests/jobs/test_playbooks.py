@@ -287,3 +287,16 @@ def test_ssh_can_ask_for_a_credentials_password(server):
     job = server.finish(server.launch("ssh"))
     assert job["status"] == "success", job["output"]
     assert (server.folder / "heard").read_text().strip() == "sésame"
+
+
+def test_an_integer_past_64_bits_stays_whole(server):
+    serial = 2**70 + 1
+    server.form("big", {"debug": {"var": "data.serial"}}, fields=[{"name": "data", "type": "yaml"}])
+    answers = {"data": f"serial: {serial}"}
+    shown = server.start().post("form/evaluate", {"formName": "big", "rawFormData": answers})
+    assert shown["extravars"] == {"data": {"serial": serial}}
+    step = server.post(f"{server.url}/form/step?form=big", {"answers": answers})
+    assert step["kept"] == {"data": {"serial": serial}}
+    job = server.finish(server.launch("big", **answers))
+    assert job["extravars"]["data"] == {"serial": serial}
+    assert str(serial) in job["output"]

@@ -5,10 +5,8 @@ from typing import Annotated, Any
 import orjson
 from fastapi import Depends, Path, Query, Request, Response
 
+from playforms import json_text
 from playforms.errors import BadRequest, PlayformsError
-
-# SQLAlchemy names tables and columns with a subclass of str.
-_KEYS = orjson.OPT_NON_STR_KEYS
 
 Id = Annotated[int, Path(ge=1, lt=2**63)]
 # A parameter that goes into a query; PostgreSQL takes no NUL.
@@ -21,7 +19,7 @@ class Json(Response):
     media_type = "application/json"
 
     def render(self, content: Any) -> bytes:
-        return content if isinstance(content, bytes) else orjson.dumps(content, option=_KEYS)
+        return content if isinstance(content, bytes) else json_text.encode(content)
 
 
 def listing(records: list[Any]) -> Json:

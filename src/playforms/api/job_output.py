@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from typing import Any
 
-import orjson
+from playforms import json_text
 
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[a-zA-Z]")
 # What starts a line that sets the tone of those after it.
@@ -27,10 +27,10 @@ def plain(text: str) -> str:
 
 
 def job_json(job: dict[str, Any], pieces: Iterable[str], *, as_text: bool) -> Iterator[bytes]:
-    yield orjson.dumps(job)[:-1] + b',"output":"'
+    yield json_text.encode(job)[:-1] + b',"output":"'
     for text in map(plain, pieces):
         shown = text.replace("\n", "\r\n") if as_text else _html(text)
-        yield orjson.dumps(shown)[1:-1]
+        yield json_text.encode(shown)[1:-1]
     yield b'"}'
 
 

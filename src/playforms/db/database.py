@@ -146,8 +146,9 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
     engine = sa.create_engine(
         url,
         hide_parameters=True,
-        pool_size=8,
+        pool_size=16,
         max_overflow=-1,
+        pool_use_lifo=True,
         connect_args={"timeout": _LOCK_SECONDS},
     )
 

@@ -6,11 +6,11 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Annotated, Any
 
-import orjson
 from fastapi import Header, Query, Response
 from fastapi.responses import StreamingResponse
 from starlette.concurrency import run_in_threadpool
 
+from playforms import json_text
 from playforms.api.access import Call, SignedIn, SignedInRule
 from playforms.api.envelopes import Id
 from playforms.api.routers import api_router
@@ -94,10 +94,7 @@ async def _until(changed: asyncio.Event) -> None:
 
 
 def _event(name: str, data: Any) -> bytes:
-    return b"event: %b\ndata: %b\n\n" % (
-        name.encode(),
-        orjson.dumps(data, option=orjson.OPT_NON_STR_KEYS),
-    )
+    return b"event: %b\ndata: %b\n\n" % (name.encode(), json_text.encode(data))
 
 
 def _stream(events: AsyncIterator[bytes]) -> Response:

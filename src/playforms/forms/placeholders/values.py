@@ -9,8 +9,7 @@ from enum import Enum, IntEnum
 from html import escape
 from typing import Any, NamedTuple
 
-import orjson
-
+from playforms import json_text
 from playforms.errors import Invalid
 
 MASK = "********"
@@ -183,10 +182,7 @@ def as_text(data: Any) -> str:
 
 def as_json(data: Any) -> str:
     """For another program to parse, where the spelling of numbers does not matter."""
-    try:
-        return orjson.dumps(data).decode()
-    except TypeError:  # an integer past 64 bits, or half a surrogate pair
-        return json.dumps(data)
+    return json_text.encode(data).decode()
 
 
 def _member_text(data: Any) -> str:

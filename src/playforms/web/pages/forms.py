@@ -1,8 +1,8 @@
 from typing import Any
 
-import orjson
 from fastapi import Response
 
+from playforms import json_text
 from playforms.api.access import Call, SignedIn
 from playforms.api.envelopes import Body
 from playforms.api.routers import page_router
@@ -60,6 +60,6 @@ def options(call: SignedIn, form: str, body: Body) -> Response:
 
 
 def _reply(call: Call, content: dict[str, Any]) -> Response:
-    response = respond(call, orjson.dumps(content).decode())
+    response = respond(call, json_text.encode(content).decode())
     response.headers["content-type"] = "application/json"
     return response
