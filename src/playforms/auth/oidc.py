@@ -8,8 +8,6 @@ from hashlib import sha256
 from typing import Any
 from urllib.parse import quote_plus, urlencode
 
-import jwt
-
 from playforms.errors import Unauthorized, Unavailable
 from playforms.integrations import http
 
@@ -96,6 +94,8 @@ class Client:
         return self._ask("GET", url, subject, headers=headers)
 
     def _verified(self, id_token: str) -> Claims:
+        import jwt
+
         published = self.get(self.provider["jwks_uri"], "its keys")
         try:
             header = jwt.get_unverified_header(id_token)

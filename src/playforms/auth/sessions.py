@@ -10,7 +10,6 @@ from datetime import timedelta
 from hashlib import sha256
 from typing import Any, Literal
 
-import jwt
 import sqlalchemy as sa
 
 from playforms.auth.accounts import Account, Accounts
@@ -136,11 +135,15 @@ class Sessions:
         return replace(identity, owes_disclaimer=self._disclaimers.is_owed(who)), claims["exp"]
 
     def _sign(self, identity: Identity, use: Use, life: int, **claims: Any) -> str:
+        import jwt
+
         issued = int(time.time())
         claims |= {use: True, "sid": identity.session_id, "iat": issued, "exp": issued + life}
         return jwt.encode(claims | {"iss": self._settings.access_token_issuer}, self._key, "HS256")
 
     def _claims(self, token: str, use: Use) -> dict[str, Any]:
+        import jwt
+
         # Another replica's clock may be ahead of ours.
         options: Any = {"require": ["exp", "sid", use], "verify_iat": False}
         try:

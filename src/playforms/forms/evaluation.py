@@ -306,10 +306,8 @@ class Evaluator:
             inner = self._inner(sheet, cell, f"{cell.path}/{entry.key}/", parent, given.get(entry))
             inner.remembers, inner.mode = remembers, "add"
             if entry.source_index is not None:
-                inner.initial, inner.mode = (
-                    start._replace(data=originals[entry.source_index]),
-                    "edit",
-                )
+                inner.initial = start._replace(data=originals[entry.source_index])
+                inner.mode = "edit"
                 inner.readonly |= frozenset(field.readonly_columns)
             elif field.insert_columns:
                 inner.left_out = frozenset(inner.blueprint.fields).difference(field.insert_columns)

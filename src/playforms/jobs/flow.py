@@ -150,15 +150,8 @@ class Flow:
                 return self._dispatch(change, child, run)
         change.update(parent_id, steps=steps)
         recap = (f"{step['status']}: [{step['name']}]" for step in steps)
-        status = (
-            "aborted"
-            if is_aborted
-            else "failed"
-            if is_stopped
-            else "warning"
-            if failures
-            else "success"
-        )
+        endings = {"aborted": is_aborted, "failed": is_stopped, "warning": bool(failures)}
+        status = next((name for name, holds in endings.items() if holds), "success")
         return self.end(change, parent_id, status, heading("MULTISTEP RECAP"), *recap)
 
     def _child(self, change: Change, parent: Job, plan: Plan) -> Job:

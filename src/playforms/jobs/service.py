@@ -55,17 +55,13 @@ class Jobs:
         database, cipher, folder = store.database, store.cipher, settings.data_dir / "runs"
         self._store, self._ledger = store, (ledger := Ledger(database))
         self._notifier = notifier = Notifier(database, notifications)
-        flow, planner = (
-            Flow(cipher, notifier),
-            Planner(store, credentials, own.extravars_user_fields),
-        )
+        flow = Flow(cipher, notifier)
+        planner = Planner(store, credentials, own.extravars_user_fields)
         self.signals, self.nodes = ledger.signals, Nodes(database, folder, own.node_timeout_seconds)
         self.launcher = Launcher(ledger, cipher, forms, planner, flow, notifier)
         self.actions = Actions(ledger, cipher, forms, flow, self.launcher, notifier)
-        self.records, self.stored = (
-            Records(database, forms, self.nodes),
-            StoredAnswers(database, forms),
-        )
+        self.records = Records(database, forms, self.nodes)
+        self.stored = StoredAnswers(database, forms)
         self.schedules = Schedules(
             settings, own.schedule_grace, store, forms, self.launcher, identify
         )
@@ -77,10 +73,8 @@ class Jobs:
 
     def start(self, role: str, runners: list[str], facts: Callable[[], dict[str, Any]]) -> None:
         """A worker that is given runners serves those alone. `facts` are shown on other nodes."""
-        names, capacity = (
-            runners or listed(self.settings.runners),
-            self.settings.max_concurrent_jobs,
-        )
+        names = runners or listed(self.settings.runners)
+        capacity = self.settings.max_concurrent_jobs
         queues = {runner_queue(name): self._capacity_of(name) for name in names}
         if role == "serve" or not names:
             queues |= {LOCAL_QUEUE: capacity, AWX_QUEUE: _AWX_JOBS_AT_ONCE}

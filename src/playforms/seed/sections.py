@@ -76,10 +76,8 @@ class SectionReader:
         for kind, section in self.sections.items():
             repeated = {name: at for name, at in self._places[kind].items() if len(at) > 1}
             if repeated:
-                names, places = (
-                    ", ".join(sorted(repeated)),
-                    [p for at in repeated.values() for p in at[1:]],
-                )
+                names = ", ".join(sorted(repeated))
+                places = [p for at in repeated.values() for p in at[1:]]
                 if kind is Disclaimer:
                     yield f"Seed file declares disclaimer version {names} more than once", places
                 else:

@@ -42,11 +42,9 @@ def launch(
     """Send the answers in `rawFormData`; `extravars` is then ignored."""
     if not body.form_name:
         raise Conflict("No form was named", "Send formName")
-    forms, launcher, extravars = (
-        call.instance.forms,
-        call.instance.jobs.launcher,
-        dict(body.extravars),
-    )
+    forms = call.instance.forms
+    launcher = call.instance.jobs.launcher
+    extravars = dict(body.extravars)
     verbose = bool(extravars.pop("__verbose__", False)) or body.verbose
     request = Request(call.user, call.ip, verbose, "launch", idempotency_key, body.model_dump())
     form = forms.site().open(body.form_name, call.user)

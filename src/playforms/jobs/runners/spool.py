@@ -119,10 +119,8 @@ class Spool:
 
     def _store(self, claim: Claim, *, is_final: bool) -> bool:
         """Whether more is waiting."""
-        output, events = (
-            self._read("output", claim.read_output),
-            self._read("events", claim.read_events),
-        )
+        output = self._read("output", claim.read_output)
+        events = self._read("events", claim.read_events)
         has_more = _READ_BYTES in (len(output), len(events))
         if len(output) == _READ_BYTES or not is_final:
             output = _whole_lines(output) or (
