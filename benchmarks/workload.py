@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 
 from benchmarks.measure import (
     Figures,
@@ -71,12 +72,11 @@ def forms(database: str) -> Figures:
 def output(database: str) -> Figures:
     with workload(database) as load:
         for form, lines in ("lines", 20_000), ("big", 50_000):
-            ran = load("output", load.server.data, form)
-            assert (ran["status"], ran["lines_kept"]) == ("success", lines), ran
-            yield (
-                f"{lines:,}-line job: run, over a bare run",
-                f"{ran['server_s'] / ran['bare_s']:.2f}",
-            )
+            runs = [load("output", load.server.data, form) for _ in range(3)]
+            for ran in runs:
+                assert (ran["status"], ran["lines_kept"]) == ("success", lines), ran
+            ratio = median(each["server_s"] / each["bare_s"] for each in runs)
+            yield f"{lines:,}-line job: run, over a bare run", f"{ratio:.2f}"
             yield f"{lines:,}-line job: read as HTML", load.latency(f"job/{ran['job']}")
             yield f"{lines:,}-line job: read as text", load.latency(f"job/{ran['job']}?text=true")
             tail = f"/api/v2/job/{ran['job']}/output?from=-200"
@@ -124,10 +124,10 @@ def process(database: str) -> Figures:
         with workload(database, count, PORT=str(free_port())) as load:
             server = load.server
             boots = []
-            for _ in range(5):
+            for _ in range(15):
                 server.stop()
                 boots.append(seconds(lambda server=server: _boot(server)))
-            yield f"{count} forms: boot to ready", f"{sorted(boots)[2]:.2f} s"
+            yield f"{count} forms: boot to ready", f"{median(boots):.2f} s"
             server.get("config/formlist")
             time.sleep(25)
             yield f"{count} forms: idle memory, all processes", f"{memory(server):.0f} MiB"
