@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 1
 _LOCK_SECONDS = 30
+_PING_AFTER_SECONDS = 1
 
 
 class DatabaseFault(Unavailable):
@@ -37,17 +38,16 @@ class Database:
         self.changes: Changes
         self._turns: dict[str, threading.RLock] = {}
         if self.is_sqlite:
-            self.engine = self._reader = _sqlite_engine(self.url)
+            self.engine = self._writer = _sqlite_engine(self.url)
             self.changes = SqliteChanges(str(self.url.database))
         else:
             self.engine = _postgres_engine(self.url)
-            # A BEGIN and a ROLLBACK would double the round trips, and give a read nothing.
-            self._reader = self.engine.execution_options(isolation_level="AUTOCOMMIT")
+            self._writer = self.engine.execution_options(isolation_level="READ COMMITTED")
             self.changes = PostgresChanges(self.url)
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
-        with translated(), self._reader.connect() as connection:
+        with translated(), self.engine.connect() as connection:
             yield connection
 
     @contextmanager
@@ -57,7 +57,7 @@ class Database:
         Transactions with the same `lock` take turns, across processes. With `announce`, every
         process drops what it remembers (see `Remembered`).
         """
-        with translated(), self._turn(lock), self.engine.begin() as connection:
+        with translated(), self._turn(lock), self._writer.begin() as connection:
             if self.is_sqlite:
                 # Otherwise DDL survives a rollback, and a read-then-write fails as "locked".
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -161,11 +161,25 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
 
 
 def _postgres_engine(url: sa.URL) -> sa.Engine:
-    return sa.create_engine(
+    # No overflow: the server starts a process for each new connection, just when it is busiest.
+    engine = sa.create_engine(
         url,
         hide_parameters=True,
-        pool_size=8,
-        max_overflow=12,
-        pool_pre_ping=True,
+        pool_size=20,
+        max_overflow=0,
+        pool_use_lifo=True,
+        # A BEGIN and a ROLLBACK would triple the round trips of a read, and give it nothing.
+        isolation_level="AUTOCOMMIT",
         connect_args={"connect_timeout": 5},
     )
+
+    @sa.event.listens_for(engine, "checkout")
+    def ping_if_idle(connection: Any, record: Any, _proxy: object) -> None:
+        idle_since, record.info["taken_at"] = record.info.get("taken_at"), time.monotonic()
+        if idle_since and time.monotonic() - idle_since > _PING_AFTER_SECONDS:
+            try:
+                engine.dialect.do_ping(connection)
+            except engine.dialect.loaded_dbapi.Error:
+                raise sa.exc.InvalidatePoolError from None
+
+    return engine

@@ -47,7 +47,7 @@ _STATE = sa.select(drafts.c.state).where(
     _THIS, drafts.c.owner == sa.bindparam("owner"), drafts.c.expires > sa.bindparam("now")
 )
 _UPDATE = drafts.update().where(_THIS)
-_DROP_RESULT = results.delete().where(results.c.id == sa.bindparam("result_id"))
+_DROP_RESULTS = results.delete().where(results.c.id.in_(sa.bindparam("ids")))
 
 
 class DraftExpired(Conflict):
@@ -131,8 +131,8 @@ class Drafts:
                 connection.execute(drafts.insert(), row | {"id": draft_id, "owner": owner})
             if added:
                 connection.execute(results.insert(), added)
-            if gone:
-                connection.execute(_DROP_RESULT, [{"result_id": each} for each in gone])
+            for at in range(0, len(gone), _BATCH):
+                connection.execute(_DROP_RESULTS, {"ids": gone[at : at + _BATCH]})
         self._forget(gone)
         return draft_id
 

@@ -74,7 +74,8 @@ class Spool:
                 if must_end():
                     self.end_processes()
                 if not self._store(claim, is_final=False):
-                    news.poll(_LOOK_EVERY_MS)
+                    while not (news.poll(_LOOK_EVERY_MS) or must_end()):
+                        pass
                     end.poll(_GATHER_MS)
         finally:
             os.close(bell)
