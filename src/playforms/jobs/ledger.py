@@ -48,8 +48,8 @@ class Change:
     def say(self, job_id: int, *lines: str) -> None:
         self.print(job_id, "".join(f"{line}\n" for line in lines))
 
-    def print(self, job_id: int, text: str, **columns: Any) -> None:
-        output.append(self.connection, job_id, text, **columns)
+    def print(self, job_id: int, text: str) -> None:
+        output.append(self.connection, job_id, text)
         self.topics.add(str(job_id))
 
     def enqueue(self, queue: str, argument: Any) -> str:

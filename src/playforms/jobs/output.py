@@ -84,13 +84,12 @@ class Writer:
             yield place | {"output": chunk, "timestamp": timestamp}
 
 
-def append(connection: sa.Connection, job_id: int, text: str, **columns: Any) -> None:
-    """The job's other `columns` are set by the same statement as its sizes."""
+def append(connection: sa.Connection, job_id: int, text: str) -> None:
     sizes = connection.execute(_SIZES, {"job": job_id}).one()
     writer = Writer(job_id, *(size or 0 for size in sizes))
     if rows := list(writer.rows(text, now())):
         connection.execute(job_output.insert(), rows)
-    connection.execute(UPDATE_JOB, writer.sizes | columns | {"job": job_id})
+        connection.execute(UPDATE_JOB, writer.sizes | {"job": job_id})
 
 
 def read(connection: sa.Connection, job_id: int, first: int, stop: int) -> Lines:

@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Annotated, Any
 
-from anyio import CapacityLimiter, to_thread
 from fastapi import Header, Query, Response
 from fastapi.responses import StreamingResponse
 from starlette.concurrency import run_in_threadpool
@@ -25,8 +24,6 @@ router = api_router(tags=["Jobs"])
 _LOOK_EVERY_SECONDS = 2
 _REST_SECONDS = 0.5
 _ALL_LINES = 2**62
-# Watchers wake together. More threads would only take turns at the GIL, ahead of the pages.
-_READERS = CapacityLimiter(2)
 _KEEP_ALIVE = b":\n\n"
 
 
@@ -53,8 +50,8 @@ async def job_stream(
             while not call.instance.has_drained:
                 user = (await SignedInRule()(call.request)).user
                 changed.clear()
-                news = await to_thread.run_sync(
-                    jobs.records.news, user, job_id, line, _ALL_LINES, order, limiter=_READERS
+                news = await run_in_threadpool(
+                    jobs.records.news, user, job_id, line, _ALL_LINES, order
                 )
                 sent, line = b"", news.lines.next
                 if news.lines.text:

@@ -70,7 +70,9 @@ class Claim:
                 row = self._still_ours(change.connection, _LOCKED)
                 if (row.read_output or 0, row.read_events or 0) != before:
                     return
-                change.print(self.id, text, read_output=after[0], read_events=after[1], **columns)
+                change.update(self.id, read_output=after[0], read_events=after[1], **columns)
+                if text:
+                    change.print(self.id, text)
                 if results:
                     rows = [_storable(result) | {"job_id": self.id} for result in results]
                     change.connection.execute(job_results.insert(), rows)
