@@ -11,10 +11,8 @@ def test_every_kind_has_working_routes_and_masks_its_secrets(any_server):
         secrets = [
             a.name for a in attributes(kind).values() if a.is_secret and a.name != "private_key"
         ]
-        body, one = (
-            dict.fromkeys(secrets, "s3cret-marker") | LEAST_OF_A_RECORD.get(route, {}),
-            route,
-        )
+        body = dict.fromkeys(secrets, "s3cret-marker") | LEAST_OF_A_RECORD.get(route, {})
+        one = route
         if key:
             name = 7 if key == "version" else "thing"
             assert server.api.post(route, json={}).status_code == 400

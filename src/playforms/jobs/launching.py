@@ -70,10 +70,9 @@ class Launcher:
         added |= {"schedule": request.schedule} if request.schedule else {}
         repository = self._forms.site().repositories.get(form.name, {}).get("name", "")
         plan = self._planner.plan(form, submission, request.user, added, repository)
-        is_single = form.type != "multistep"
-        return plan, plan.runs[
-            0
-        ].masked_extravars if is_single else submission.masked_extravars | added
+        if form.type == "multistep":
+            return plan, submission.masked_extravars | added
+        return plan, plan.runs[0].masked_extravars
 
     def launch(self, form: Form, submission: Submission, request: Request) -> int:
         (plan, shown), user = self.plan(form, submission, request), request.user

@@ -74,10 +74,10 @@ class Planner:
         if isinstance(part, Step):
             own = given.get("__credentials__") if given is not submission.extravars else None
             references = references | (own if isinstance(own, dict) else part.credentials)
+            switch = part.if_extra_var
             run = replace(
                 run,
-                is_wanted=not part.if_extra_var
-                or submission.extravars.get(part.if_extra_var) is True,
+                is_wanted=not switch or submission.extravars.get(switch) is True,
                 continues=part.continue_,
                 always=part.always,
                 approval=approvals.filled(part.approval, submission.masked_extravars | added),

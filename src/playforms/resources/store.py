@@ -109,9 +109,8 @@ class Store:
         return stored.record if stored else None
 
     def load(self, connection: sa.Connection, kind: type[R], *where: Any) -> dict[str, Stored[R]]:
-        return self._by_name(
-            kind, connection.execute(_query(kind).where(*where) if where else _query(kind))
-        )
+        query = _query(kind).where(*where) if where else _query(kind)
+        return self._by_name(kind, connection.execute(query))
 
     def write(
         self, connection: sa.Connection, changes: list[Change], hashes: Mapping[str, str]

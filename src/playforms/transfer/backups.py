@@ -98,7 +98,7 @@ class Backups:
     ) -> Backup:
         with self._turn():
             backup = self._make(checked_description(description), progress=progress)
-        self._audit(actor, "backup.create", backup)
+        audit.note(self._database, actor, "backup.create", backup.name)
         return backup
 
     def restore(self, name: str, actor: audit.Actor, backup_first: bool = True) -> list[str]:
@@ -122,11 +122,11 @@ class Backups:
     def delete(self, name: str, actor: audit.Actor) -> None:
         backup = self.get(name)
         backup.path.unlink(missing_ok=True)
-        self._audit(actor, "backup.delete", backup)
+        audit.note(self._database, actor, "backup.delete", backup.name)
 
     def hand_out(self, name: str, actor: audit.Actor) -> Path:
         backup = self.get(name)
-        self._audit(actor, "backup.download", backup)
+        audit.note(self._database, actor, "backup.download", backup.name)
         return backup.path
 
     def last_night(self) -> datetime:
@@ -192,9 +192,6 @@ class Backups:
             except BlockingIOError:
                 raise Conflict("Another backup or restore is under way") from None
             yield
-
-    def _audit(self, actor: audit.Actor, action: str, backup: Backup) -> None:
-        audit.note(self._database, actor, action, backup.name)
 
     def list(self) -> list[Backup]:
         """Newest first. Whatever else the folder holds is neither listed nor ever removed."""
