@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from tests.harness.forms import computed
-from tests.harness.jobs import script
+from tests.harness.jobs import Gate, events, output_of, script
 from tests.harness.server import PLAYFORMS
 from tests.harness.tools import program, wait_for
 from tests.harness.web import Web
@@ -71,3 +71,26 @@ def test_launches_at_once_that_each_look_up_a_channel(any_server):
     with ThreadPoolExecutor(crowd) as threads:
         answers = threads.map(lambda _: client.post("job", json={"formName": "held"}), range(crowd))
         assert [answer.status_code for answer in answers] == [200] * crowd
+
+
+def test_each_of_many_watchers_hears_all_and_a_stranger_nothing(any_server):
+    server, gate, crowd = any_server, Gate(any_server.folder), 30
+    script(server, "talks", f"{gate.script}; for n in $(seq 40); do echo $n; sleep .02; done")
+    client, stranger = crowd_client(server.start()), server.add_user("kim")
+    job_id, listening = server.launch("talks"), set()
+
+    def watch(number):
+        heard = ""
+        for name, data in events(client, f"job/{job_id}/stream"):
+            listening.add(number)
+            heard += data["text"] if name == "output" else ""
+        return heard
+
+    with ThreadPoolExecutor(crowd) as threads:
+        heard = threads.map(watch, range(crowd))
+        wait_for(lambda: len(listening) == crowd)
+        gate.open()
+        for door in ("stream", "output", "events"):
+            assert stranger.get(f"job/{job_id}/{door}").status_code == 404
+        assert set(heard) == {output_of(server, job_id)}
+    assert "39\n40\n" in output_of(server, job_id)

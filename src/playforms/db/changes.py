@@ -19,6 +19,7 @@ _CHANNEL = "playforms_changes"
 _FRESH_SECONDS = 0.5
 # The longest that another process's write to SQLite goes unseen.
 _ASK_EVERY_SECONDS = 0.05
+_NOTIFY = sa.select(sa.func.pg_notify(_CHANNEL, sa.bindparam("news", type_=sa.Text)))
 _REVISION = "SELECT value FROM playforms_facts WHERE name = 'revision'"
 
 
@@ -92,7 +93,7 @@ class PostgresChanges(Changes):
         self.tell(connection, "")
 
     def tell(self, connection: sa.Connection, news: str) -> None:
-        connection.execute(sa.select(sa.func.pg_notify(_CHANNEL, news)))
+        connection.execute(_NOTIFY, {"news": news})
 
     def _revision(self) -> Hashable:
         if self._started.acquire(blocking=False):

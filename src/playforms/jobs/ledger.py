@@ -46,10 +46,7 @@ class Change:
         self.topics |= {str(job_id), STATUSES} if "status" in values else {str(job_id)}
 
     def say(self, job_id: int, *lines: str) -> None:
-        self.print(job_id, "".join(f"{line}\n" for line in lines))
-
-    def print(self, job_id: int, text: str) -> None:
-        output.append(self.connection, job_id, text)
+        output.append(self.connection, job_id, "".join(f"{line}\n" for line in lines))
         self.topics.add(str(job_id))
 
     def enqueue(self, queue: str, argument: Any) -> str:

@@ -19,11 +19,9 @@ CHUNK_CHARACTERS = 2**16
 _READ_CHARACTERS = 2**20
 _MOST_CHUNKS_AT_ONCE = 128
 
-_SIZES = (
-    sa.select(*jobs.c["output_chunks", "output_lines", "output_size"])
-    .where(THIS_JOB)
-    .with_for_update()
-)
+SIZES = jobs.c["output_chunks", "output_lines", "output_size"]
+_LOCKED_SIZES = sa.select(jobs.c.id, *SIZES).where(THIS_JOB).with_for_update()
+_INSERT = job_output.insert()
 _OWN = job_output.c.job_id == sa.bindparam("job")
 _CHUNK_OF_LINE = sa.select(sa.func.max(job_output.c.line)).where(
     _OWN, job_output.c.line <= sa.bindparam("first")
@@ -85,11 +83,16 @@ class Writer:
 
 
 def append(connection: sa.Connection, job_id: int, text: str) -> None:
-    sizes = connection.execute(_SIZES, {"job": job_id}).one()
-    writer = Writer(job_id, *(size or 0 for size in sizes))
+    job = connection.execute(_LOCKED_SIZES, {"job": job_id}).one()
+    connection.execute(UPDATE_JOB, insert_chunks(connection, job, text) | {"job": job_id})
+
+
+def insert_chunks(connection: sa.Connection, job: sa.Row[Any], text: str) -> dict[str, int]:
+    """`job` is its locked row, with `SIZES`. Returns their new values, for the caller to store."""
+    writer = Writer(job.id, job.output_chunks or 0, job.output_lines or 0, job.output_size or 0)
     if rows := list(writer.rows(text, now())):
-        connection.execute(job_output.insert(), rows)
-        connection.execute(UPDATE_JOB, writer.sizes | {"job": job_id})
+        connection.execute(_INSERT, rows)
+    return writer.sizes
 
 
 def read(connection: sa.Connection, job_id: int, first: int, stop: int) -> Lines:

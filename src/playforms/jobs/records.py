@@ -24,7 +24,9 @@ _AS_STORED = (
     "id", "form", "target", "status", "user", "user_type", "job_type", "step", "parent_id",
     "awx_id", "abort_requested", "job_log", "runner", "commit", "steps", "decisions",
 )  # fmt: skip
-_PROGRESS = ("id", "owner", "approvers", "status", "output_lines", "abort_requested", "steps")
+_PROGRESS = (
+    "id", "owner", "approvers", "status", "output_lines", "read_events", "abort_requested", "steps",
+)  # fmt: skip
 _WHOLE = sa.select(*(c for c in jobs.c if not c.info.get("encrypted"))).where(THIS_JOB)
 _BRIEF = sa.select(*jobs.c[_PROGRESS]).where(THIS_JOB)
 _STEPS = sa.select(jobs.c.id).where(jobs.c.parent_id == sa.bindparam("job")).order_by(jobs.c.id)
@@ -51,6 +53,18 @@ class News:
     has_more: bool
 
 
+@dataclass(frozen=True, slots=True)
+class SealedNews:
+    """Read for nobody in particular, so that watchers can share it."""
+
+    _job: Job
+    _news: News
+
+    def open(self, user: Identity) -> News:
+        _require_visible(user, self._job)
+        return self._news
+
+
 class Records:
     def __init__(self, database: Database, forms: Forms, nodes: Nodes) -> None:
         self._database, self._forms, self._nodes = database, forms, nodes
@@ -73,7 +87,8 @@ class Records:
         """All but its output."""
         form_by_name = self._forms.site().forms
         with self._database.read() as connection:
-            job = _visible(connection, _WHOLE, user, job_id)
+            job = _found(connection, _WHOLE, job_id)
+            _require_visible(user, job)
             has_steps = job.job_type == "multistep"
             subjobs = list(connection.scalars(_STEPS, {"job": job_id})) if has_steps else []
             count = self._count(connection, user)
@@ -98,11 +113,11 @@ class Records:
             "can": {each: not rights.refusal(each, user, job, form) for each in rights.ACTIONS},
         }
 
-    def news(self, user: Identity, job_id: int, first: int, count: int, after: int | None) -> News:
+    def news(self, job_id: int, first: int, count: int, after: int | None) -> SealedNews:
         """Lines from `first` (if negative, from the end), and the results `after` that `order`."""
         with self._database.read() as connection:
             # Read first: a job that has ended has all its output.
-            job = _visible(connection, _BRIEF, user, job_id)
+            job = _found(connection, _BRIEF, job_id)
             total = job.output_lines or 0
             first = max(0, total + first) if first < 0 else min(first, total)
             stop = min(total, first + count)
@@ -111,11 +126,13 @@ class Records:
                 if first < stop
                 else Lines(first, first, "")
             )
+            has_results = after is not None and after < (job.read_events or 0)
             wanted = {"job": job_id, "after": after}
-            rows = [] if after is None else connection.execute(_RESULTS, wanted).all()
+            rows = connection.execute(_RESULTS, wanted).all() if has_results else []
         state = {"status": job.status, "abort_requested": job.abort_requested, "steps": job.steps}
         results = [row._asdict() | {"start": iso(row.start)} for row in rows]
-        return News(state, lines, results, lines.next < total or len(rows) == _RESULTS_AT_ONCE)
+        has_more = lines.next < total or len(rows) == _RESULTS_AT_ONCE
+        return SealedNews(job, News(state, lines, results, has_more))
 
     def text(self, job: dict[str, Any]) -> Iterable[str]:
         """The output of a job that `get` gave, piece by piece."""
@@ -142,8 +159,12 @@ class Records:
         return "It waits for a worker, and none is running."
 
 
-def _visible(connection: sa.Connection, query: sa.Select[Any], user: Identity, job_id: int) -> Job:
-    job = connection.execute(query, {"job": job_id}).first()
-    if job is None or not rights.may_see(user, job):
+def _found(connection: sa.Connection, query: sa.Select[Any], job_id: int) -> Job:
+    if (job := connection.execute(query, {"job": job_id}).first()) is None:
         raise no_such_job(job_id)
     return job
+
+
+def _require_visible(user: Identity, job: Job) -> None:
+    if not rights.may_see(user, job):
+        raise no_such_job(job.id)

@@ -110,14 +110,14 @@ def lines(
     count: Annotated[int, Query(ge=1, lt=2**62)] = 2**20,
 ) -> Json:
     """Lines by number, about a megabyte at most. A negative `from` counts from the end."""
-    news = call.instance.jobs.records.news(call.user, job_id, first, count, None)
+    news = call.instance.jobs.records.news(job_id, first, count, None).open(call.user)
     return Json(news.lines.as_json() | {"more": news.has_more, "status": news.state["status"]})
 
 
 @router.get("/job/{job_id}/events")
 def results(call: SignedIn, job_id: Id, after: Annotated[int, Query(ge=0, lt=2**63)] = 0) -> Json:
     """Each task's result on each host, 1,000 at most. Send the last `order` as `after`."""
-    return listing(call.instance.jobs.records.news(call.user, job_id, 0, 0, after).results)
+    return listing(call.instance.jobs.records.news(job_id, 0, 0, after).open(call.user).results)
 
 
 @router.get("/job/{job_id}/download")

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 
 from fastapi import Header, Query, Response
 from fastapi.responses import StreamingResponse
-from starlette.concurrency import run_in_threadpool
 
 from playforms import json_text
 from playforms.api.access import Call, SignedIn, SignedInRule
 from playforms.api.envelopes import Id
 from playforms.api.routers import api_router
+from playforms.api.shared_reads import SharedReads
 from playforms.errors import PlayformsError
 from playforms.jobs.signals import STATUSES
 from playforms.jobs.tables import ENDED
@@ -25,6 +25,8 @@ _LOOK_EVERY_SECONDS = 2
 _REST_SECONDS = 0.5
 _ALL_LINES = 2**62
 _KEEP_ALIVE = b":\n\n"
+# More at once would only take the GIL from each other, and from those who wait for a page.
+_reads = SharedReads(at_once=2)
 
 
 @router.get("/job/{job_id}/stream")
@@ -42,7 +44,7 @@ async def job_stream(
     jobs = call.instance.jobs
     if re.fullmatch(r"[0-9]{1,18}", last_event_id):
         first = int(last_event_id)
-    await run_in_threadpool(jobs.records.news, call.user, job_id, 0, 0, None)
+    (await _reads.get(jobs.records.news, job_id, 0, 0, None)).open(call.user)
 
     async def events(line: int, order: int | None) -> AsyncIterator[bytes]:
         state = None
@@ -50,9 +52,8 @@ async def job_stream(
             while not call.instance.has_drained:
                 user = (await SignedInRule()(call.request)).user
                 changed.clear()
-                news = await run_in_threadpool(
-                    jobs.records.news, user, job_id, line, _ALL_LINES, order
-                )
+                found = await _reads.get(jobs.records.news, job_id, line, _ALL_LINES, order)
+                news = found.open(user)
                 sent, line = b"", news.lines.next
                 if news.lines.text:
                     sent += b"id: %d\n" % line + _event("output", news.lines.as_json())

@@ -10,13 +10,14 @@ import sqlalchemy as sa
 
 from playforms.db.database import DatabaseFault
 from playforms.jobs.ledger import Job, Ledger, patiently
-from playforms.jobs.output import storable
+from playforms.jobs.output import SIZES, insert_chunks, storable
 from playforms.jobs.signals import ABORTS
 from playforms.jobs.tables import THIS_JOB, job_results, jobs
 
-_ASK_EVERY_SECONDS = 1
-_STANDING = sa.select(*jobs.c["claim", "aborted_by", "read_output", "read_events"]).where(THIS_JOB)
-_LOCKED = _STANDING.with_for_update()
+# An abort is signalled, but a signal can be lost.
+_ASK_EVERY_SECONDS = 2
+_STANDING = sa.select(*jobs.c["id", "claim", "aborted_by"]).where(THIS_JOB)
+_LOCKED = _STANDING.add_columns(*jobs.c["read_output", "read_events"], *SIZES).with_for_update()
 
 
 class Lost(Exception):
@@ -47,9 +48,8 @@ class Claim:
 
     def aborted_by(self) -> str | None:
         if not self._aborted_by and self._ask_at < time.monotonic():
-            self._ask_at = time.monotonic() + _ASK_EVERY_SECONDS
             with suppress(DatabaseFault), self._ledger.database.read() as connection:
-                self._aborted_by = self._still_ours(connection, _STANDING).aborted_by
+                self._still_ours(connection, _STANDING)
         return self._aborted_by
 
     def store(
@@ -70,9 +70,9 @@ class Claim:
                 row = self._still_ours(change.connection, _LOCKED)
                 if (row.read_output or 0, row.read_events or 0) != before:
                     return
-                change.update(self.id, read_output=after[0], read_events=after[1], **columns)
-                if text:
-                    change.print(self.id, text)
+                sizes = insert_chunks(change.connection, row, text)
+                marks = {"read_output": after[0], "read_events": after[1]}
+                change.update(self.id, **marks, **sizes, **columns)
                 if results:
                     rows = [_storable(result) | {"job_id": self.id} for result in results]
                     change.connection.execute(job_results.insert(), rows)
@@ -81,9 +81,11 @@ class Claim:
         self.read_output, self.read_events = after
 
     def _still_ours(self, connection: sa.Connection, query: sa.Select[Any]) -> Job:
+        self._ask_at = time.monotonic() + _ASK_EVERY_SECONDS
         row = connection.execute(query, {"job": self.id}).first()
         if row is None or row.claim != self.token:
             raise Lost
+        self._aborted_by = row.aborted_by
         return row
 
 
