@@ -24,6 +24,8 @@ from playforms.settings import EnvSettings
 _IDLE_SECONDS = 120
 # A child that gets no CPU time at all is given up on after this long.
 _WAIT_SECONDS = 30
+# A start costs a hundred usual expressions, so a busy child is waited for first.
+_GROW_AFTER_SECONDS = 0.15
 _MAX_DEPTH = 100
 _HALF_A_PAIR = re.compile(rb"(\\\\)|\\ud[89a-f][0-9a-f]{2}")
 
@@ -91,6 +93,7 @@ class Pool:
         self._idle: list[_Child] = []
         self._busy = Counter[str]()
         self._changed = threading.Condition()
+        self._grown_at = 0.0
 
     def budget(self, user: str) -> Budget:
         return Budget(user, self.settings.expression_cpu_seconds)
@@ -121,12 +124,19 @@ class Pool:
                 self._idle.pop(0).end()
 
     def _take(self) -> _Child:
+        asked_at = time.monotonic()
         with self._changed:
+            while not self._idle and self._busy.total() > 1:
+                left = max(asked_at, self._grown_at) + _GROW_AFTER_SECONDS - time.monotonic()
+                if left <= 0:
+                    break
+                self._changed.wait(left)
             while self._idle:
                 # The one used last has the most programs compiled.
                 if (child := self._idle.pop()).process.poll() is None:
                     return child
                 child.end()
+            self._grown_at = time.monotonic()
         return _Child()
 
     @contextmanager
