@@ -164,3 +164,9 @@ def test_https(server):
         f"{url}login", verify=ssl.create_default_context(cafile=cert), trust_env=False
     )
     assert (answer.status_code, "Secure" in answer.headers["set-cookie"]) == (200, True)
+
+
+def test_a_token_that_has_been_used_still_expires(server):
+    server.start(ACCESS_TOKEN_EXPIRATION="5s")
+    assert server.api.get("profile").status_code == 200
+    wait_for(lambda: server.api.get("profile").status_code == 401)

@@ -7,6 +7,7 @@ import threading
 import time
 from dataclasses import replace
 from datetime import timedelta
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any, Literal
 
@@ -48,6 +49,8 @@ class Sessions:
             store.database.changes, dict
         )
         self._looking = [threading.Lock() for _ in range(64)]
+        # Checking a signature costs as much as the queries, and its outcome never changes.
+        self._verified = lru_cache(maxsize=1024)(self._verify)
 
     def open(self, account: Account, ip: str | None, logout_url: str = "") -> Identity:
         """For someone who has just proved who they are."""
@@ -142,6 +145,11 @@ class Sessions:
         return jwt.encode(claims | {"iss": self._settings.access_token_issuer}, self._key, "HS256")
 
     def _claims(self, token: str, use: Use) -> dict[str, Any]:
+        if (claims := self._verified(token, use))["exp"] <= time.time():
+            raise _bad_token()
+        return claims
+
+    def _verify(self, token: str, use: Use) -> dict[str, Any]:
         import jwt
 
         # Another replica's clock may be ahead of ours.
@@ -149,7 +157,11 @@ class Sessions:
         try:
             return jwt.decode(token, self._key, ["HS256"], options)
         except (jwt.InvalidTokenError, UnicodeError):
-            raise Unauthorized("Unauthorized", "The token is missing, wrong or expired") from None
+            raise _bad_token() from None
+
+
+def _bad_token() -> Unauthorized:
+    return Unauthorized("Unauthorized", "The token is missing, wrong or expired")
 
 
 def _user_claim(identity: Identity) -> dict[str, Any]:
