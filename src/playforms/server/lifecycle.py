@@ -1,5 +1,6 @@
 """The order of start-up and shutdown, and what signals do."""
 
+import ctypes
 import gc
 import logging
 import os
@@ -29,6 +30,7 @@ log = logging.getLogger(__name__)
 # Each holds a thread, so there must be more than can be waiting for an outside system that hangs.
 _REQUESTS_AT_ONCE = 1000
 _OPEN_FILES = 2**16
+_M_ARENA_MAX = -8
 
 
 def run(role: str, runners: list[str]) -> NoReturn:
@@ -37,6 +39,7 @@ def run(role: str, runners: list[str]) -> NoReturn:
     signal.signal(signal.SIGHUP, lambda *_: hangup.set())
     # PID 1 ignores a signal that has no handler. A transaction that is cut short rolls back.
     signal.signal(signal.SIGTERM, lambda *_: _exit(0))
+    _share_one_heap()
     settings = Settings.load()
     logs.configure(settings)
     try:
@@ -100,6 +103,12 @@ def _boot(settings: Settings, role: str) -> Instance:
         instance.auth.accounts.ensure_admin()
         instance.seeder.boot()
     return instance
+
+
+def _share_one_heap() -> None:
+    """glibc gives threads heaps of their own, and each keeps the most that it ever held."""
+    with suppress(AttributeError):  # another C library
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _allow_open_files() -> None:
