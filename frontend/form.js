@@ -1,9 +1,9 @@
 // The form page. It knows no rule, default or dependency: the server decides, and this shows.
-import { Draft, fieldOf, pathOf, viewerZone } from "./form/draft.js";
+import { Draft, fieldOf, pathOf } from "./form/draft.js";
 import { handleFiles, uploadsDone } from "./form/files.js";
 import { Launcher } from "./form/launch.js";
 import { syncPickers } from "./form/picker.js";
-import { on, toast } from "./lib/page.js";
+import { on, toast, zone } from "./lib/page.js";
 
 const PAUSE_MS = 250;
 const byId = (id) => document.getElementById(id);
@@ -59,7 +59,7 @@ function showProblem(within, problem) {
 function openDialog(name) {
   const dialog = byId(`${name}-dialog`);
   showProblem(dialog, "");
-  for (const input of dialog.querySelectorAll("[name=timezone]")) input.value ||= viewerZone;
+  for (const input of dialog.querySelectorAll("[name=timezone]")) input.value ||= zone;
   dialog.showModal();
 }
 on("click", "[data-dialog]", (button) => {

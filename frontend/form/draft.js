@@ -9,7 +9,6 @@ const CONTROLS = ":is(input, textarea, button):not([disabled], [aria-disabled], 
 
 export const fieldOf = (node) => node.closest("[data-field]");
 export const pathOf = (node) => fieldOf(node)?.dataset.field;
-export const viewerZone = zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 export class Draft extends EventTarget {
   screen = {};
@@ -115,7 +114,7 @@ export class Draft extends EventTarget {
       ask(`/form/step${location.search}`, {
         screen: this.screen,
         kept: this.screen.draft ? null : this.kept,
-        zone: viewerZone,
+        zone,
         locale: navigator.language,
         ...more,
       });

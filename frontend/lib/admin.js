@@ -10,6 +10,4 @@ function showFields(form) {
 on("change", "form[data-switch]", showFields);
 document.querySelectorAll("form[data-switch]").forEach(showFields);
 
-for (const input of document.querySelectorAll("[data-viewer-zone]")) {
-  input.value = zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
-}
+for (const input of document.querySelectorAll("[data-viewer-zone]")) input.value = zone;

@@ -2,12 +2,8 @@
 const { dataset } = document.documentElement;
 
 export const { base, csrf } = dataset;
-// The zone in which times are shown, unless it is the browser's.
-export const zone = dataset.zone || undefined;
-
-// `fetch` for a whole address on this server, with the CSRF token.
-export const send = (address, options = {}) =>
-  fetch(address, { ...options, headers: { "x-csrf-token": csrf, ...options.headers } });
+// The zone in which times are shown.
+export const zone = dataset.zone || Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 export function toast(text, tone = "red") {
   const shelf = document.getElementById("toasts");
