@@ -11,13 +11,14 @@ import sys
 import threading
 import time
 from collections import defaultdict
+from contextlib import suppress
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import psutil
 
 from benchmarks.measure import DATABASES, fresh_server
-from tests.harness.server import Server, serve_examples
+from tests.harness.server import ADMIN_PASSWORD, Server, serve_examples
 from tests.harness.tools import ROOT
 
 PEOPLE, WATCHERS, JOBS = 200, 50, 20
@@ -98,6 +99,15 @@ class Load:
         return thread
 
 
+def mebibytes(server: Server) -> str:
+    process, in_sandboxes = psutil.Process(server.process.pid), 0
+    for child in process.children():
+        with suppress(psutil.Error):
+            if "playforms.forms.sandbox.child" in child.cmdline():
+                in_sandboxes += child.memory_info().rss
+    return f"{process.memory_info().rss / 2**20:.0f}+{in_sandboxes / 2**20:.0f}"
+
+
 def run(database: str, minutes: str = "10") -> bool:
     with fresh_server(database, AUTH_RATE_LIMIT="0") as server:
         for form in (ROOT / "examples/forms").iterdir():
@@ -113,13 +123,17 @@ def run(database: str, minutes: str = "10") -> bool:
         serve_examples(server, FORMS_FOLDER_PATH="", ANSIBLE_PATH="")
         admin = server.api.headers["authorization"]
         tokens = [server.add_user(f"person{n}").headers["authorization"] for n in range(PEOPLE)]
+        watchers = [
+            server.sign_in("admin", ADMIN_PASSWORD).headers["authorization"]
+            for _ in range(WATCHERS)
+        ]
         load = Load(server, float(minutes))
         threads = [load.start(load.launcher, admin, place) for place in range(JOBS)]
-        threads += [load.start(load.watcher, admin) for _ in range(WATCHERS)]
+        threads += [load.start(load.watcher, token) for token in watchers]
         threads += [load.start(load.person, token) for token in tokens]
         memory = []
         while load.pause(60, 60) or not memory:
-            memory.append(f"{psutil.Process(server.process.pid).memory_info().rss / 2**20:.0f}")
+            memory.append(mebibytes(server))
         for thread in threads:
             thread.join()
         for job_id in load.running:
@@ -130,7 +144,8 @@ def run(database: str, minutes: str = "10") -> bool:
     for kind, times in load.times.items():
         p50, p99 = (sorted(times)[int(len(times) * share)] * 1000 for share in (0.5, 0.99))
         print(f"{len(times):,} {kind}: median {p50:.0f} ms, p99 {p99:.0f} ms")
-    print(f"{load.heard:,} pieces of output heard. Server MiB by the minute: {' '.join(memory)}")
+    print(f"{load.heard:,} pieces of output heard")
+    print("MiB of server+sandboxes by the minute:", *memory)
     print(
         f"{len(load.errors)} errors, {len(logged)} warnings or errors logged",
         *load.errors[:5],
