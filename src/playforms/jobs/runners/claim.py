@@ -39,7 +39,7 @@ class Claim:
         self.read_output: int = job.read_output or 0
         self.read_events: int = job.read_events or 0
         self._aborted_by: str | None = job.aborted_by
-        self._ask_at = time.monotonic() + _ASK_EVERY_SECONDS
+        self._ask_later()
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -48,6 +48,7 @@ class Claim:
 
     def aborted_by(self) -> str | None:
         if not self._aborted_by and self._ask_at < time.monotonic():
+            self._ask_later()  # also when no connection can be had
             with suppress(DatabaseFault), self._ledger.database.read() as connection:
                 self._still_ours(connection, _STANDING)
         return self._aborted_by
@@ -80,8 +81,11 @@ class Claim:
         patiently(write)
         self.read_output, self.read_events = after
 
-    def _still_ours(self, connection: sa.Connection, query: sa.Select[Any]) -> Job:
+    def _ask_later(self) -> None:
         self._ask_at = time.monotonic() + _ASK_EVERY_SECONDS
+
+    def _still_ours(self, connection: sa.Connection, query: sa.Select[Any]) -> Job:
+        self._ask_later()
         row = connection.execute(query, {"job": self.id}).first()
         if row is None or row.claim != self.token:
             raise Lost
